@@ -1,0 +1,58 @@
+package thermal
+
+import (
+	"fmt"
+	"math"
+
+	"patina/engine/codec"
+)
+
+const absoluteZero = -273.15 // °C
+
+// Linear is a node without telemetry: its temperature is Inlet + Resistance * power.
+type Linear struct {
+	Inlet      float64 // °C
+	Resistance float64 // °C per watt
+}
+
+// NewLinear checks its arguments and gives the node model.
+func NewLinear(inlet, resistance float64) (Linear, error) {
+	if !finite(inlet) || inlet <= absoluteZero {
+		return Linear{}, fmt.Errorf("inlet must be a temperature in °C above absolute zero, not %g", inlet)
+	}
+	if !finite(resistance) || resistance < 0 {
+		return Linear{}, fmt.Errorf("resistance must be 0 or more °C per watt, not %g", resistance)
+	}
+	return Linear{Inlet: inlet, Resistance: resistance}, nil
+}
+
+// Curve is the same for every app.
+func (l Linear) Curve(string, *Telemetry) (Curve, error) {
+	return Curve{base: l.Inlet, perWatt: l.Resistance}, nil
+}
+
+func (l Linear) String() string {
+	return fmt.Sprintf("linear node model: %g °C + %g °C/W", l.Inlet, l.Resistance)
+}
+
+const linearVersion = 1
+
+// linearWire drops Linear's methods, which the encoder would call again.
+type linearWire Linear
+
+// MarshalBinary encodes the model.
+func (l Linear) MarshalBinary() ([]byte, error) {
+	return codec.Marshal(linearVersion, linearWire(l))
+}
+
+// UnmarshalBinary decodes and checks what MarshalBinary wrote.
+func (l *Linear) UnmarshalBinary(data []byte) error {
+	var wire linearWire
+	err := codec.Unmarshal(data, linearVersion, &wire)
+	if err == nil {
+		*l, err = NewLinear(wire.Inlet, wire.Resistance)
+	}
+	return err
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
