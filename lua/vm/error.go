@@ -1,0 +1,69 @@
+package vm
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// Error is a syntax error, or an error raised while Lua ran.
+type Error struct {
+	Message   string     // without the position
+	Position  Position   // zero if the message names none
+	Traceback []Frame    // the user's own calls, innermost first
+	Value     lua.LValue // what pcall would have returned
+
+	// Incomplete marks a syntax error that more input could cure.
+	Incomplete bool
+
+	excerpt string // the source line of a syntax error, with a caret under it
+	cause   error
+}
+
+// Position is a line of a chunk.
+type Position struct {
+	Chunk string
+	Line  int
+}
+
+func (p Position) String() string { return fmt.Sprintf("%s:%d", p.Chunk, p.Line) }
+
+// Frame is one call in a traceback.
+type Frame struct {
+	Position Position
+	Function string // "function 'name'", "main chunk" and so on
+}
+
+// Error gives the position and the message on one line.
+func (e *Error) Error() string {
+	if e.Position == (Position{}) {
+		return e.Message
+	}
+	return e.Position.String() + ": " + e.Message
+}
+
+// Unwrap returns the Go error that was given to [Raise], if any.
+func (e *Error) Unwrap() error { return e.cause }
+
+// Exit is the error of a script that called os.exit.
+type Exit struct{ Status int }
+
+func (e *Exit) Error() string { return fmt.Sprintf("os.exit(%d) was called", e.Status) }
+
+// Describe gives err as a user should see it: the message and, if it comes from
+// Lua, the offending line or the traceback.
+func Describe(err error) string {
+	var failure *Error
+	if !errors.As(err, &failure) {
+		return err.Error()
+	}
+	var text strings.Builder
+	text.WriteString(err.Error())
+	text.WriteString(failure.excerpt)
+	for _, frame := range failure.Traceback {
+		fmt.Fprintf(&text, "\n  %s: in %s", frame.Position, frame.Function)
+	}
+	return text.String()
+}
