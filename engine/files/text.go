@@ -1,0 +1,43 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// OpenText is Open for text: it drops a byte order mark and turns UTF-16 into UTF-8.
+func OpenText(ctx context.Context, path string) (*File, error) {
+	f, err := Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	head, content, err := peek(f.content, 4)
+	if err != nil {
+		_ = f.Close()
+		return nil, fmt.Errorf("cannot read %s: %w", path, f.explain(err))
+	}
+	f.content = decode(head, content)
+	return f, nil
+}
+
+// decode converts content, which starts with head, to UTF-8 without a byte order mark.
+func decode(head []byte, content io.Reader) io.Reader {
+	const utf8Mark = "\xef\xbb\xbf"
+	// Without a mark, UTF-16 shows by the zero half of each ASCII letter.
+	zerosFrom := func(i int) bool {
+		return len(head) == 4 && head[i] == 0 && head[i+2] == 0 && head[1-i] != 0 && head[3-i] != 0
+	}
+	switch {
+	case bytes.HasPrefix(head, []byte(utf8Mark)):
+		_, _ = io.CopyN(io.Discard, content, int64(len(utf8Mark))) // they are in memory
+	case bytes.HasPrefix(head, []byte("\xff\xfe")), zerosFrom(1):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(content)
+	case bytes.HasPrefix(head, []byte("\xfe\xff")), zerosFrom(0):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(content)
+	}
+	return content
+}
