@@ -1,0 +1,200 @@
+package workload
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"patina/engine/units"
+)
+
+const mostColumnsShown = 12
+
+// Volume returns the sum of size times run time.
+func (w *Workload) Volume() float64 {
+	total := 0.0
+	for i, size := range w.jobs.Size {
+		total += float64(size) * w.jobs.Runtime[i]
+	}
+	return total
+}
+
+// Load returns the share of the capacity that the jobs ask for between the first submission and the last.
+// It is NaN if the capacity is unknown, or if they all come at once.
+func (w *Workload) Load() float64 {
+	if offered := float64(w.Capacity()) * w.span(); offered > 0 {
+		return w.Volume() / offered
+	}
+	return math.NaN()
+}
+
+// RecordedPeak returns the greatest total size of the jobs that, by their recorded starts, ran at one time.
+// It is 0 without recorded starts.
+func (w *Workload) RecordedPeak() int {
+	recorded, ok := w.further(StartColumn)
+	if !ok {
+		return 0
+	}
+	// Ends come first, so that the stable order frees nodes before it takes them at one instant.
+	n := w.Len()
+	times := make([]float64, 2*n)
+	for i, start := range recorded.Floats() {
+		if !math.IsNaN(start) {
+			times[i], times[n+i] = start+w.jobs.Runtime[i], start
+		}
+	}
+	busy, peak := 0, 0
+	for _, event := range stableOrder(times) {
+		if event < n {
+			busy -= int(w.jobs.Size[event])
+		} else {
+			busy += int(w.jobs.Size[event-n])
+		}
+		peak = max(peak, busy)
+	}
+	return peak
+}
+
+// String says what was read, in which unit, and what was left out or filled in.
+func (w *Workload) String() string {
+	var text strings.Builder
+	text.WriteString(w.title())
+	line := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(&text, "\n  %-10s %s", label, printable(value))
+		}
+	}
+	if w.Len() > 0 {
+		line("submitted", w.describeSubmissions())
+		line("size", w.describeSizes())
+		line("run time", describeRange(w.jobs.Runtime, func(t float64) string { return units.Format(t, "s") }))
+		line("limits", w.describeLimits())
+		line("machine", w.describeMachine())
+	}
+	line("skipped", DescribeSkips(w.source.Skipped))
+	line("columns", w.describeColumns())
+	for _, note := range w.source.Notes {
+		line("note", note)
+	}
+	return text.String()
+}
+
+func (w *Workload) title() string {
+	title := "workload of " + units.Plural(w.Len(), "job")
+	if w.Endless() {
+		title = fmt.Sprintf("endless workload of %s every %s", units.Plural(w.Len(), "job"), units.Format(w.period, "s"))
+	}
+	if w.source.Name != "" {
+		title += fmt.Sprintf(" from %s (%s)", w.source.Name, w.source.Format)
+	}
+	return printable(title)
+}
+
+func (w *Workload) describeSubmissions() string {
+	text := "over " + units.Format(w.span(), "s")
+	if w.source.Dated {
+		first := time.Unix(int64(w.source.Origin+w.jobs.Submit[0]), 0).UTC()
+		text += ", from " + first.Format("2006-01-02 15:04 MST")
+	}
+	return text
+}
+
+func (w *Workload) describeSizes() string {
+	return "in " + w.source.Unit + ": " + describeRange(w.jobs.Size, units.Count[int32])
+}
+
+func describeRange[T cmp.Ordered](values []T, show func(T) string) string {
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
+	low, median, high := sorted[0], sorted[(len(sorted)-1)/2], sorted[len(sorted)-1]
+	if low == high {
+		return show(low)
+	}
+	return fmt.Sprintf("%s to %s, median %s", show(low), show(high), show(median))
+}
+
+func (w *Workload) describeLimits() string {
+	without, over := 0, 0
+	for i, limit := range w.jobs.Limit {
+		if !w.HasLimit(i) {
+			without++
+		} else if w.jobs.Runtime[i] > limit {
+			over++
+		}
+	}
+	text := w.share(without) + " with no limit"
+	if without > 0 {
+		text += ", where the run time stands in"
+	}
+	return text + "; " + w.share(over) + " outlasting it"
+}
+
+func (w *Workload) share(count int) string {
+	if count == 0 {
+		return "none"
+	}
+	return fmt.Sprintf("%s (%s)", units.Plural(count, "job"), units.Format(float64(count)/float64(w.Len()), "share"))
+}
+
+func (w *Workload) describeMachine() string {
+	if w.Capacity() == 0 {
+		return "size not stated"
+	}
+	text := units.Count(w.Capacity()) + " " + w.source.Unit
+	if load := w.Load(); !math.IsNaN(load) {
+		text += ", offered load " + units.Format(load, "share")
+	}
+	wider := 0
+	for _, size := range w.jobs.Size {
+		if int(size) > w.Capacity() {
+			wider++
+		}
+	}
+	if wider > 0 {
+		text += "; too small for " + w.share(wider)
+	}
+	return text
+}
+
+func (w *Workload) describeColumns() string {
+	names := slices.DeleteFunc(w.Names(), func(name string) bool { return name == IndexColumn })
+	if more := len(names) - mostColumnsShown; more > 1 {
+		return strings.Join(names[:mostColumnsShown], ", ") + " and " + strconv.Itoa(more) + " more"
+	}
+	return strings.Join(names, ", ")
+}
+
+// DescribeSkips counts skipped records by reason, the commonest first. It returns "" if there are none.
+func DescribeSkips(skips []Skip) string {
+	if len(skips) == 0 {
+		return ""
+	}
+	counts := map[string]int{}
+	for _, skip := range skips {
+		reason, _, _ := strings.Cut(skip.Reason, ":") // what follows a colon is particular to the record
+		counts[reason]++
+	}
+	reasons := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
+	for i, reason := range reasons {
+		reasons[i] = units.Count(counts[reason]) + " " + reason
+	}
+	return units.Plural(len(skips), "record") + ": " + strings.Join(reasons, ", ")
+}
+
+// printable keeps a file's text from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
