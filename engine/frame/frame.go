@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
+	"patina/engine/frame/table"
 	"patina/engine/suggest"
 )
 
@@ -15,6 +17,7 @@ import (
 type Frame struct {
 	columns []Column
 	index   map[string]int
+	keys    func() map[string]int
 }
 
 // New returns a frame of the given columns.
@@ -32,6 +35,8 @@ func New(columns ...Column) (*Frame, error) {
 		}
 		f.index[c.Name] = i
 	}
+	index := f.index
+	f.keys = sync.OnceValue(func() map[string]int { return keysOf(index) })
 	return f, nil
 }
 
@@ -73,13 +78,29 @@ func (f *Frame) Lookup(name string) (Column, bool) {
 	return f.columns[i], true
 }
 
-// Column returns the column of that name, or an error that offers the nearest one.
+// Column returns the column of that name, or else the only one that differs from it just in letter case, spacing or a
+// unit. Its error offers the nearest name.
 func (f *Frame) Column(name string) (Column, error) {
-	c, ok := f.Lookup(name)
-	if !ok {
-		return c, suggest.Unknown("column", name, f.Names())
+	if c, ok := f.Lookup(name); ok {
+		return c, nil
 	}
-	return c, nil
+	if i, ok := f.keys()[table.Key(name)]; ok && i >= 0 {
+		return f.columns[i], nil
+	}
+	return Column{}, suggest.Unknown("column", name, f.Names())
+}
+
+// keysOf maps the table.Key of each name to its position, or to -1 if several share it.
+func keysOf(index map[string]int) map[string]int {
+	keys := map[string]int{"": -1}
+	for name, i := range index {
+		key := table.Key(name)
+		if _, shared := keys[key]; shared {
+			i = -1
+		}
+		keys[key] = i
+	}
+	return keys
 }
 
 // Numeric is Column for one that must hold numbers or booleans.
@@ -128,7 +149,7 @@ func (f *Frame) each(change func(Column) Column) *Frame {
 	for i, c := range f.columns {
 		columns[i] = change(c)
 	}
-	return &Frame{columns: columns, index: f.index}
+	return &Frame{columns: columns, index: f.index, keys: f.keys}
 }
 
 // With returns the frame with more columns. One whose name is taken replaces the old one in its place.

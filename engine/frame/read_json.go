@@ -1,0 +1,171 @@
+package frame
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"patina/engine/frame/table"
+)
+
+const maxNesting = 1000
+
+// sniffJSON reports whether the text starts with a record or a list of them, and returns all of it.
+func sniffJSON(r io.Reader) (io.Reader, bool, error) {
+	buffered := bufio.NewReader(r)
+	head, err := buffered.Peek(buffered.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, false, err
+	}
+	head = bytes.Join(bytes.Fields(head), nil)
+	isJSON := slices.ContainsFunc([]string{`[{`, `[[`, `[]`, `{"`, `{}`}, func(start string) bool {
+		return bytes.HasPrefix(head, []byte(start))
+	})
+	return buffered, isJSON, nil
+}
+
+// jsonRecords gathers records as columns. Fields of nested records get names such as "fault.level".
+type jsonRecords struct {
+	decoder *json.Decoder
+	names   []string
+	cells   map[string][]any
+	rows    int
+}
+
+func readJSON(path string, source io.Reader, options ReadOptions) (*Frame, error) {
+	j := jsonRecords{decoder: json.NewDecoder(source), cells: map[string][]any{}}
+	j.decoder.UseNumber()
+	if err := j.readAll(); err != nil {
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			err = errors.New("the JSON is cut short")
+		}
+		return nil, fmt.Errorf("%s: record %d, byte %d: %w", path, j.rows+1, j.decoder.InputOffset(), err)
+	}
+	asText := map[int]bool{}
+	for _, name := range options.Text {
+		i, _ := table.Match(j.names, name)
+		if i < 0 {
+			return nil, fmt.Errorf("%s: %w", path, table.MissingColumn(j.names, name))
+		}
+		asText[i] = true
+	}
+	columns, taken := make([]Column, len(j.names)), map[string]bool{}
+	for i, heading := range j.names {
+		cells := append(j.cells[heading], make([]any, j.rows-len(j.cells[heading]))...)
+		name, unit := table.SplitUnit(heading)
+		columns[i] = jsonColumn(cells, unit, asText[i], options).WithName(freeName(name, i, taken))
+	}
+	return New(columns...)
+}
+
+// readAll reads a list of records, or records one after another.
+func (j *jsonRecords) readAll() error {
+	for inList := false; ; {
+		token, err := j.decoder.Token()
+		switch {
+		case errors.Is(err, io.EOF) && !inList:
+			return nil
+		case err != nil:
+			return err
+		case token == json.Delim('[') && !inList, token == json.Delim(']'):
+			inList = !inList
+		case token == json.Delim('{'):
+			if err := j.readFields("", 1); err != nil {
+				return err
+			}
+			j.rows++
+		default:
+			return errors.New(`a table in JSON is a list of records, such as [{"wait": 5}]; json.decode reads other shapes`)
+		}
+	}
+}
+
+// readFields reads the rest of a record whose brace is open.
+func (j *jsonRecords) readFields(prefix string, depth int) error {
+	if depth > maxNesting {
+		return errors.New("records are nested deeper than the limit of 1,000")
+	}
+	for j.decoder.More() {
+		key, err := j.decoder.Token()
+		if err != nil {
+			return err
+		}
+		if err := j.readValue(prefix+fmt.Sprint(key), depth); err != nil {
+			return err
+		}
+	}
+	_, err := j.decoder.Token()
+	return err
+}
+
+func (j *jsonRecords) readValue(name string, depth int) error {
+	value, err := j.decoder.Token()
+	if value == json.Delim('{') {
+		return j.readFields(name+".", depth+1)
+	}
+	if value == json.Delim('[') {
+		value, err = j.listText()
+	}
+	if err != nil {
+		return err
+	}
+	cells, known := j.cells[name]
+	if len(cells) > j.rows {
+		return fmt.Errorf("the field %q appears twice", name)
+	}
+	if !known {
+		j.names = append(j.names, name)
+	}
+	j.cells[name] = append(append(cells, make([]any, j.rows-len(cells))...), value)
+	return nil
+}
+
+// listText reads the rest of a list whose bracket is open, and returns it as JSON.
+func (j *jsonRecords) listText() (string, error) {
+	items := []json.RawMessage{}
+	for j.decoder.More() {
+		var item json.RawMessage
+		if err := j.decoder.Decode(&item); err != nil {
+			return "", err
+		}
+		items = append(items, item)
+	}
+	if _, err := j.decoder.Token(); err != nil {
+		return "", err
+	}
+	text, err := json.Marshal(items)
+	return string(text), err
+}
+
+// jsonColumn keeps the kind that JSON gives the cells, but reads dates. Cells of several kinds become text.
+func jsonColumn(cells []any, unit table.Unit, asText bool, options ReadOptions) Column {
+	values, texts := slices.Clone(cells), make([]string, len(cells))
+	dates, allDates := missingNumbers(len(cells)), true
+	for row, cell := range cells {
+		if cell == nil {
+			continue
+		}
+		texts[row] = fmt.Sprint(cell)
+		if number, ok := cell.(json.Number); ok {
+			value, _ := number.Float64() // out of range is infinite
+			values[row] = unit.Convert(value)
+		}
+		if allDates {
+			dates[row], allDates = table.ParseDate([]byte(texts[row]), options.Dates, options.Zone)
+		}
+	}
+	c, err := Values("", values)
+	switch {
+	case asText || err != nil:
+		return Texts("", texts)
+	case c.Kind == Text && allDates:
+		return Numbers("", dates).WithUnit(Date)
+	case c.Kind == Number:
+		c.Unit = unit.Base
+	}
+	return c
+}

@@ -1,0 +1,187 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"patina/engine/units"
+)
+
+// ErrAmbiguous is wrapped by the error for a cell that can be read in two ways.
+var ErrAmbiguous = errors.New("is ambiguous")
+
+var errNotNumber = errors.New("is not a number")
+
+// A Field is one column of a Reader. Its methods read that column's cell in the current row. Those that give numbers
+// convert them to the base of their unit, and give NaN for a missing cell.
+type Field struct {
+	Heading string // as written
+	Name    string // without the unit
+	Unit    Unit   // of cells that name none; a caller that knows better may set it
+
+	reader  *Reader
+	index   int
+	decimal byte      // the column's decimal mark, once known
+	order   DateOrder // likewise
+}
+
+// Index returns the position of the column, from 0.
+func (f *Field) Index() int { return f.index }
+
+// Bytes returns the cell as it is written, less quotes and padding. It is valid until the next row.
+func (f *Field) Bytes() []byte { return f.reader.cell(f.index) }
+
+// Text returns the cell as text: see Clean.
+func (f *Field) Text() string { return string(Clean(f.Bytes())) }
+
+// Number reads a number of any unit.
+func (f *Field) Number() (float64, error) {
+	value, _, err := f.ParseNumber(f.Bytes())
+	return value, f.explain(err)
+}
+
+// Quantity reads a number that must have no unit, or one of the given base.
+func (f *Field) Quantity(base string) (float64, error) {
+	value, unit, err := f.ParseNumber(f.Bytes())
+	if err == nil && unit != "" && unit != base {
+		err = fmt.Errorf("is in %s, where %s is expected", unit, base)
+	}
+	return value, f.explain(err)
+}
+
+// Seconds reads a duration: a number, "90 min", "1h 30m", "01:30:00" or "2-01:30:00".
+func (f *Field) Seconds() (float64, error) {
+	value, err := f.ParseSeconds(f.Bytes())
+	return value, f.explain(err)
+}
+
+// Time reads a date as Unix seconds, or a duration since some origin.
+func (f *Field) Time() (float64, error) {
+	cell := f.Bytes()
+	if value, decimals, ok := plainNumber(cell); ok && decimals != 3 && f.Unit.Size == 0 {
+		return value, nil
+	}
+	value, err := f.ParseDate(cell)
+	if err != nil && !errors.Is(err, ErrAmbiguous) {
+		if value, err = f.ParseSeconds(cell); err != nil && !errors.Is(err, ErrAmbiguous) {
+			err = errors.New("is neither a date, such as 2024-03-14 08:00:00, nor a number of seconds")
+		}
+	}
+	return value, f.explain(err)
+}
+
+func (f *Field) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return f.Blame(f.reader.line, f.Bytes(), err)
+}
+
+// Blame completes an error of the Parse methods with the file, line, column and cell.
+func (f *Field) Blame(line int, cell []byte, err error) error {
+	return fmt.Errorf("%s:%d: column %q: %.60q %w", f.reader.path, line, f.Heading, cell, err)
+}
+
+// ParseNumber reads any cell of the column as a number, and gives the base of its unit too.
+func (f *Field) ParseNumber(cell []byte) (value float64, base string, err error) {
+	if value, decimals, ok := plainNumber(cell); ok && (decimals != 3 || f.pointIsDecimal()) {
+		return f.Unit.Convert(value), f.Unit.Base, nil
+	}
+	if IsMissing(cell) {
+		return math.NaN(), "", nil
+	}
+	n, ok := scanNumber(cell)
+	if !ok {
+		return 0, "", errNotNumber
+	}
+	if mark := f.reader.options.Decimal; mark != 0 && n.mark != 0 && n.mark != mark {
+		return 0, "", fmt.Errorf("is not a number with the decimal mark %q", mark)
+	}
+	if n.doubt == ',' && f.decimalMark() == 0 {
+		return 0, "", fmt.Errorf(`%w: give the option decimal = "," for a fraction, or decimal = "." for thousands`, ErrAmbiguous)
+	}
+	if n.doubt == ',' && f.decimal == '.' || n.doubt == '.' && !f.pointIsDecimal() {
+		n.value = math.Round(n.value * 1000)
+	}
+	if n.unit == (Unit{}) {
+		n.unit = f.Unit
+	}
+	return n.unit.Convert(n.value), n.unit.Base, nil
+}
+
+// ParseSeconds reads any cell of the column as a duration.
+func (f *Field) ParseSeconds(cell []byte) (float64, error) {
+	if c, ok := scanClock(cell); ok {
+		switch {
+		case !c.short || f.reader.verbatim || f.Unit.Size == units.Minute || f.Unit.Size == 1:
+			return c.seconds, nil
+		case f.Unit.Size == units.Hour:
+			return c.seconds * 60, nil
+		}
+		return 0, fmt.Errorf(`%w: head the column "%[2]s (h)" for hours and minutes, or "%[2]s (min)" for minutes and seconds`,
+			ErrAmbiguous, f.Name)
+	}
+	value, base, err := f.ParseNumber(cell)
+	if err == nil && (base == "" || base == "s") || errors.Is(err, ErrAmbiguous) {
+		return value, err
+	}
+	if seconds, ok := scanCompound(cell); ok {
+		return seconds, nil
+	}
+	return 0, errors.New("is not a duration, such as 5400, 90 min or 01:30:00")
+}
+
+// ParseDate reads any cell of the column as a date, in Unix seconds.
+func (f *Field) ParseDate(cell []byte) (float64, error) {
+	d, ok := scanDate(cell)
+	switch {
+	case !ok && IsMissing(cell):
+		return math.NaN(), nil
+	case !ok:
+		return 0, errors.New("is not a date, such as 2024-03-14 08:00:00")
+	case d.doubt && f.dateOrder() == "":
+		return 0, fmt.Errorf(`%w: give the option dates = "dmy" if the day comes first, or dates = "mdy"`, ErrAmbiguous)
+	case d.order != "" && f.order != "" && d.order != f.order:
+		return 0, fmt.Errorf("%w: it is in the order %s, but the column's dates are taken to be %s", ErrAmbiguous, d.order, f.order)
+	case d.order != "":
+		f.order = d.order
+	}
+	return d.unix(f.order, f.reader.options.Zone), nil
+}
+
+// Clean returns a cell as the text it stands for. It undoes Inert, and reads what is not UTF-8 as Windows-1252.
+func Clean(cell []byte) []byte {
+	if len(cell) > 0 && cell[0] == '\'' && isFormula(string(cell)) {
+		cell = cell[1:]
+	}
+	if !utf8.Valid(cell) {
+		return []byte(decodeText(cell))
+	}
+	return cell
+}
+
+func decodeText(cell []byte) string {
+	if !utf8.Valid(cell) {
+		cell, _ = charmap.Windows1252.NewDecoder().Bytes(cell) // every byte has a meaning
+	}
+	return string(cell)
+}
+
+// Inert puts an apostrophe before text that a spreadsheet would run as a formula.
+func Inert(text string) string {
+	if isFormula(text) {
+		return "'" + text
+	}
+	return text
+}
+
+// isFormula looks past apostrophes, so that text which starts with them comes back as it was too.
+func isFormula(text string) bool {
+	text = strings.TrimLeft(text, "' ")
+	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
+}

@@ -1,0 +1,186 @@
+// Package table streams delimited text as people save it: with any usual separator, title rows, units, decimal commas
+// and dates in many spellings. What is ambiguous is an error that names the option which settles it.
+//
+//	r, err := table.Open(ctx, path, table.Options{})
+//	...
+//	defer r.Close()
+//	runtime, err := r.Require("runtime", "elapsed")
+//	...
+//	for r.Next() {
+//		seconds, err := runtime.Seconds()
+//		...
+//	}
+//	return r.Err()
+//
+// Reading a row allocates nothing, and a cell costs nothing until it is asked for.
+package table
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"patina/engine/files"
+	"patina/engine/report"
+	"patina/engine/units"
+)
+
+// Options settle what a file leaves open. With the zero value everything is worked out from the content.
+type Options struct {
+	Separator byte           // between cells; ' ' stands for any run of blanks
+	Names     []string       // of the columns of a file without a header
+	Skip      int            // lines to ignore at the top
+	Decimal   byte           // '.' or ','
+	Dates     DateOrder      // in dates such as 03/04/2024
+	Zone      *time.Location // of dates that name none; nil is UTC
+}
+
+// ErrNoHeader is wrapped by the error for a file that starts with data, when Options has no Names.
+var ErrNoHeader = errors.New("this looks like data, not a header; list the names of the columns in the option columns")
+
+// A Reader gives the rows of a table one by one. Its errors name the file and the line.
+type Reader struct {
+	row
+	ctx     context.Context
+	path    string
+	options Options
+	file    io.Closer
+	err     error
+
+	fields    []*Field
+	named     int    // columns up to the last one with a heading
+	header    []byte // to recognise it where files were joined
+	firstLine int    // no data lies above it
+	sample    []byte // the start of the text
+	surveyed  bool   // the whole file has been searched for conventions
+}
+
+// Open opens a table and reads its header.
+func Open(ctx context.Context, path string, options Options) (*Reader, error) {
+	file, err := files.OpenText(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	r, err := NewReader(ctx, path, files.NewLines(file), options)
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	r.file = file
+	return r, nil
+}
+
+// NewReader is Open for a caller that has opened the file at path already, and has at most peeked at its lines.
+func NewReader(ctx context.Context, path string, lines *files.Lines, options Options) (*Reader, error) {
+	r := &Reader{row: row{lines: lines}, ctx: ctx, path: path, options: options}
+	if err := r.readHeader(); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Close releases the file that Open opened.
+func (r *Reader) Close() {
+	if r.file != nil {
+		_ = r.file.Close() // it was only read
+	}
+}
+
+// Separator returns the byte between cells. It is ' ' for blanks and columns of fixed width, and 0 for one column.
+func (r *Reader) Separator() byte { return r.separator }
+
+// Verbatim suits programs such as sacct, which never quote. From now on quotes are ordinary characters, 10:00 is
+// minutes and seconds, and Next accepts rows of any length: see Surplus.
+func (r *Reader) Verbatim() { r.verbatim = true }
+
+// Next moves to the next row of data. It passes over empty rows, comments and repeats of the header, and with a
+// warning over a closing row of totals. When it returns false, see Err.
+func (r *Reader) Next() bool {
+	for r.err == nil {
+		ok, err := r.read()
+		if err != nil {
+			r.err = r.Errorf("%w", err)
+		}
+		if !ok {
+			return false
+		}
+		if r.isData() {
+			r.err = r.checkWidth()
+			return r.err == nil
+		}
+	}
+	return false
+}
+
+func (r *Reader) isData() bool {
+	first := r.cell(0)
+	switch {
+	case len(first) > 0 && isDigit(first[0]):
+		return !bytes.Equal(r.text, r.header)
+	case r.blank():
+		return len(r.fields) == 1 && r.anyQuoted // how a lone missing cell is written
+	case bytes.Equal(bytes.TrimPrefix(r.text, []byte("\ufeff")), r.header), r.isRule(),
+		r.isComment() && r.width() != len(r.fields), r.isFence():
+		return false
+	case r.isTotal(first):
+		report.Warnf(r.ctx, "%v", r.Errorf("left out the row of totals"))
+		return false
+	}
+	return true
+}
+
+func (r *Reader) isTotal(first []byte) bool {
+	switch string(first) {
+	case "Total", "TOTAL", "Totals", "Total:", "Grand Total", "Grand total", "Sum":
+		r.keep()
+		rest, all := r.lines.Peek()
+		return all && len(r.fields) > 1 && len(bytes.Trim(rest, " \t\r\n,;|`")) == 0
+	}
+	return false
+}
+
+func (r *Reader) checkWidth() error {
+	if r.width() == len(r.fields) || r.verbatim || r.width() >= r.named && r.filledTo() <= len(r.fields) {
+		return nil
+	}
+	advice := "a cell that holds the separator needs quotes"
+	if r.width() < r.named {
+		advice = "is the file cut short?"
+	}
+	return r.Errorf("the row has %s, but there are %s (%s)",
+		units.Plural(r.width(), "cell"), units.Plural(r.named, "column"), advice)
+}
+
+// Surplus returns how many more cells the row has than there are columns. Only a Verbatim reader needs to ask. It
+// mends a short row with Extend and a long one with Absorb.
+func (r *Reader) Surplus() int { return r.width() - len(r.fields) }
+
+// Extend joins the next line to the row, as for a line break within a cell. It returns false if there is none.
+func (r *Reader) Extend() bool {
+	ok, err := r.extend()
+	if err != nil {
+		r.err = r.Errorf("%w", err)
+	}
+	return ok
+}
+
+// Absorb takes the row's surplus separators for part of the text in one column.
+func (r *Reader) Absorb(into *Field) {
+	if surplus := r.Surplus(); surplus > 0 {
+		r.cuts = append(r.cuts[:into.index+1], r.cuts[into.index+1+surplus:]...)
+	}
+}
+
+// Line returns the line on which the row starts, from 1.
+func (r *Reader) Line() int { return r.line }
+
+// Err returns the error that ended the rows early, if any.
+func (r *Reader) Err() error { return r.err }
+
+// Errorf returns an error that starts with the file and the row's line.
+func (r *Reader) Errorf(format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", r.path, r.line, fmt.Errorf(format, args...))
+}
