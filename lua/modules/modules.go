@@ -1,0 +1,18 @@
+// Package modules lists every Lua module. A module that is listed here is installed in each state, and
+// gets help, completion, a reference page, editor stubs and the tests that are made from declarations.
+package modules
+
+import (
+	"patina/lua/bind"
+	"patina/lua/vm"
+)
+
+// All returns the modules, in the order of their names.
+func All() []*bind.Module {
+	return []*bind.Module{
+		// One line each.
+	}
+}
+
+// Install offers every module to a state. It suits vm.Config's Setup.
+func Install(s *vm.State) { bind.Install(s, All()...) }
