@@ -1,0 +1,28 @@
+std = "lua51"
+max_line_length = 120
+codes = true
+include_files = { "**/*.lua", ".luacheckrc" }
+exclude_files = { "patina-*/**", "dist/**" }
+
+-- Patina's modules, which load on first use.
+read_globals = {
+  "aging",
+  "cli",
+  "frame",
+  "gp",
+  "help",
+  "inspect",
+  "json",
+  "machine",
+  "patina",
+  "plot",
+  "policy",
+  "power",
+  "replica",
+  "resilience",
+  "sim",
+  "stats",
+  "sweep",
+  "thermal",
+  "workload",
+}

@@ -1,0 +1,59 @@
+// Patina is a scripting workbench for people who study and run supercomputers.
+// This package is its command line: flags, subcommands and exit statuses.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+
+	"patina/engine/report"
+	"patina/lua/console"
+	"patina/lua/vm"
+)
+
+const (
+	statusFailed      = 1
+	statusWrongCall   = 2
+	statusInterrupted = 130
+)
+
+// wrongCall is a mistake on the command line, as opposed to one in a script or its data.
+type wrongCall struct{ error }
+
+func wrongCallf(format string, args ...any) error { return wrongCall{fmt.Errorf(format, args...)} }
+
+func main() {
+	paceCollector()
+	os.Exit(run())
+}
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C then ends the process at once
+
+	screen := console.New(os.Stderr)
+	root := rootCommand()
+	started := watchStart(root)
+	command, err := root.ExecuteContextC(report.With(ctx, screen))
+
+	var exit *vm.Exit
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &exit):
+		return exit.Status
+	case ctx.Err() != nil:
+		screen.Println("patina: interrupted")
+		return statusInterrupted
+	case !*started || errors.As(err, new(wrongCall)):
+		screen.Println(fmt.Sprintf("patina: %v\nTry '%s --help'.", err, command.CommandPath()))
+		return statusWrongCall
+	default:
+		screen.Println("patina: " + vm.Describe(err))
+		return statusFailed
+	}
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"patina/engine/suggest"
+	"patina/lua/vm"
+)
+
+// scriptRun is a call without a subcommand: -e, a file, piped input or the prompt.
+type scriptRun struct {
+	statements  []string
+	interactive bool
+}
+
+func (r *scriptRun) run(command *cobra.Command, args []string) error {
+	if len(args) == 0 && len(r.statements) == 0 && !r.interactive {
+		if term.IsTerminal(int(os.Stdin.Fd())) {
+			r.interactive = true
+		} else {
+			args = []string{vm.StandardInput}
+		}
+	}
+	if len(args) > 0 {
+		if err := checkScript(command, args[0]); err != nil {
+			return err
+		}
+	}
+	ctx := command.Context()
+	state := newState()
+	defer state.Close()
+	if err := r.runCode(ctx, state, args); err != nil || !r.interactive {
+		return err
+	}
+	return prompt(context.WithoutCancel(ctx), state) // there, Ctrl-C ends only the entry
+}
+
+func (r *scriptRun) runCode(ctx context.Context, state *vm.State, args []string) error {
+	if len(args) > 0 {
+		state.SetArguments(args[0], args[1:])
+	}
+	for _, statement := range r.statements {
+		if err := state.Run(ctx, statement, "(command line)"); err != nil {
+			return err
+		}
+	}
+	if len(args) == 0 {
+		return nil
+	}
+	return state.RunFile(ctx, args[0], args[1:]...)
+}
+
+// checkScript refuses a script that is not there, which may be a mistyped subcommand.
+func checkScript(root *cobra.Command, path string) error {
+	if _, err := os.Stat(path); path == vm.StandardInput || !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var candidates []string
+	for _, command := range root.Commands() {
+		if !command.Hidden {
+			candidates = append(candidates, command.Name())
+		}
+	}
+	if _, err := os.Stat(path + ".lua"); err == nil {
+		return wrongCallf("no file or command %q (did you mean %q?)", path, path+".lua")
+	}
+	hint := ""
+	if nearest := suggest.Nearest(path, candidates); nearest != "" {
+		hint = fmt.Sprintf(" (did you mean %q?)", nearest)
+	}
+	return wrongCallf("no file or command %q%s", path, hint)
+}

@@ -1,0 +1,57 @@
+package vm
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"patina/engine/report"
+)
+
+// StandardInput is the path that stands for the state's standard input.
+const StandardInput = "-"
+
+// SetArguments sets the global arg: the command as arg[0], then its arguments.
+func (s *State) SetArguments(command string, args []string) {
+	table := s.L.CreateTable(len(args), 0)
+	table.RawSetInt(0, lua.LString(command))
+	for _, arg := range args {
+		table.Append(lua.LString(arg))
+	}
+	s.L.G.Global.RawSetString("arg", table)
+}
+
+// RunFile is like [State.Run], for the script at path.
+func (s *State) RunFile(ctx context.Context, path string, args ...string) error {
+	defer s.SetContext(s.SetContext(ctx))
+	source, name, err := s.readSource(path)
+	if err != nil {
+		return err
+	}
+	return s.Run(ctx, source, name, args...)
+}
+
+// readSource reads a script, less any byte-order mark and #! line.
+func (s *State) readSource(path string) (source, name string, err error) {
+	var text []byte
+	if path == StandardInput {
+		name = "stdin"
+		text, err = io.ReadAll(s.config.Stdin)
+	} else {
+		name = path
+		report.FileRead(s.ctx, path)
+		text, err = os.ReadFile(path)
+	}
+	if err != nil {
+		return "", "", fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	source = strings.TrimPrefix(string(text), "\ufeff")
+	if strings.HasPrefix(source, "#") {
+		source = "-- " + source
+	}
+	return source, name, nil
+}
