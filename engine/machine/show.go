@@ -1,0 +1,141 @@
+package machine
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"patina/engine/frame"
+	"patina/engine/units"
+)
+
+// Node returns the nominal fields of a node by name, without those that do not apply. Id and group count from 1.
+func (m *Machine) Node(node int) map[string]any {
+	index := m.groupOf(node)
+	fields := m.groupFields(index)
+	fields["id"] = float64(node + 1)
+	if model := m.config.Groups[index].Aging; model != nil {
+		fields["aging"] = model
+	}
+	return fields
+}
+
+func (m *Machine) groupFields(index int) map[string]any {
+	g := &m.config.Groups[index]
+	fields := map[string]any{"group": float64(index + 1), "group_name": g.Name, "health": g.Health}
+	maps.Copy(fields, g.Fields)
+	for name, value := range map[string]float64{"fstar": g.FStar(), "cooling": g.Cooling()} {
+		if !math.IsNaN(value) {
+			fields[name] = value
+		}
+	}
+	if g.Powered() {
+		fields["idle_power"] = g.IdlePower
+	}
+	if g.BusyPower > 0 {
+		fields["busy_power"] = g.BusyPower
+	}
+	return fields
+}
+
+// Frame returns a row for each node, with the fields of Node but its aging model.
+func (m *Machine) Frame() (*frame.Frame, error) {
+	byGroup, err := m.groupColumns()
+	if err != nil {
+		return nil, err
+	}
+	ids, groups := make([]float64, m.Len()), make([]int, m.Len())
+	for node := range ids {
+		ids[node], groups[node] = float64(node+1), m.groupOf(node)
+	}
+	columns := []frame.Column{frame.Numbers("id", ids)}
+	for _, c := range byGroup {
+		columns = append(columns, c.Take(groups))
+	}
+	return frame.New(columns...)
+}
+
+// groupColumns returns the fields that any group has, with a row for each group: the built-in ones, then the user's.
+func (m *Machine) groupColumns() ([]frame.Column, error) {
+	cells := map[string][]any{}
+	for index := range m.config.Groups {
+		for name, value := range m.groupFields(index) {
+			if cells[name] == nil {
+				cells[name] = make([]any, len(m.config.Groups))
+			}
+			cells[name][index] = value
+		}
+	}
+	unitOf := map[string]string{"fstar": "GHz", "idle_power": "W", "busy_power": "W"}
+	builtIn := []string{"group", "group_name", "health", "fstar", "cooling", "idle_power", "busy_power"}
+	var columns []frame.Column
+	for _, name := range append(builtIn, slices.Sorted(maps.Keys(cells))...) {
+		if cells[name] == nil {
+			continue
+		}
+		c, err := frame.Values(name, cells[name])
+		if err != nil {
+			return nil, fmt.Errorf("the groups' fields do not make a frame: %w", err)
+		}
+		columns = append(columns, c.WithUnit(unitOf[name]))
+		delete(cells, name)
+	}
+	return columns, nil
+}
+
+func (m *Machine) String() string {
+	const mostShown = 12
+	c := m.config
+	var text strings.Builder
+	fmt.Fprintf(&text, "machine of %s at %s", units.Plural(m.Len(), "node"), units.Format(c.Frequency, "GHz"))
+	if !math.IsInf(c.MaxFrequency, 1) {
+		fmt.Fprintf(&text, " (up to %s)", units.Format(c.MaxFrequency, "GHz"))
+	}
+	if c.PUE != 1 {
+		fmt.Fprintf(&text, ", PUE %g", c.PUE)
+	}
+	if m.Noisy() {
+		fmt.Fprintf(&text, ", noise %s", units.Format(c.Noise, "share"))
+	}
+	if len(c.Groups) == 1 {
+		return strings.Join(append([]string{text.String()}, c.Groups[0].traits()...), "\n  ")
+	}
+	fmt.Fprintf(&text, ", %d groups, %s", len(c.Groups), c.Layout)
+	for _, g := range c.Groups[:min(len(c.Groups), mostShown)] {
+		fmt.Fprintf(&text, "\n  %q: %s", g.Name, strings.Join(append([]string{units.Plural(g.Nodes, "node")}, g.traits()...), "; "))
+	}
+	if more := len(c.Groups) - mostShown; more > 0 {
+		fmt.Fprintf(&text, "\n  and %s more", units.Count(more))
+	}
+	return text.String()
+}
+
+// traits describes whatever sets the group apart from plain nodes.
+func (g *Group) traits() []string {
+	var traits []string
+	if g.Powered() {
+		traits = append(traits, units.Format(g.IdlePower, "W")+" idle")
+		if g.BusyPower > 0 {
+			traits[0] += ", " + units.Format(g.BusyPower, "W") + " busy"
+		}
+	}
+	if g.Devices > 1 || g.HostPower > 0 {
+		traits = append(traits, units.Plural(g.Devices, "device")+" on a host of "+units.Format(g.HostPower, "W"))
+	}
+	if g.Profiles != nil {
+		traits = append(traits, units.Plural(g.Profiles.Len(), "power profile"))
+	}
+	if g.Aging != nil {
+		traits = append(traits, g.Aging.String())
+	}
+	if g.Health < 1 {
+		traits = append(traits, "health "+units.Format(g.Health, "share"))
+	}
+	if g.Thermal != nil {
+		firstLine, _, _ := strings.Cut(g.Thermal.String(), "\n")
+		traits = append(traits, firstLine)
+	}
+	return traits
+}

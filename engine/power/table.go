@@ -1,0 +1,146 @@
+package power
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"patina/engine/frame"
+	"patina/engine/report"
+	"patina/engine/units"
+)
+
+// FitOptions says how to read a table of measurements.
+type FitOptions struct {
+	// Columns maps any of Fields to the column that holds it. Only "app" may have several, which are joined by "/".
+	Columns map[string][]string
+	// SkipInvalid leaves out, with a warning, the rows that cannot be right. Otherwise they are an error.
+	SkipInvalid bool
+}
+
+// Fit returns the profile of each app in a table with a row for each run.
+func Fit(ctx context.Context, f *frame.Frame, options FitOptions) (*Profiles, error) {
+	columns, err := findColumns(f, options.Columns)
+	if err != nil {
+		return nil, err
+	}
+	runs := map[string][]measurement{}
+	var invalid rowList
+	for row := range f.Len() {
+		app, m, fault := columns.read(row)
+		if fault != "" {
+			invalid.add(row+1, fault)
+			continue
+		}
+		runs[app] = append(runs[app], m)
+	}
+	switch {
+	case f.Len() == 0:
+		return nil, errors.New("the table has no measurements")
+	case len(runs) == 0:
+		return nil, fmt.Errorf("no row can be right: %s", invalid)
+	case invalid.count > 0 && !options.SkipInvalid:
+		return nil, fmt.Errorf(`%s cannot be right: %s; correct the table, or pass invalid = "skip"`, units.Plural(invalid.count, "row"), invalid)
+	case invalid.count > 0:
+		report.Warnf(ctx, "left out %s that cannot be right: %s", units.Plural(invalid.count, "row"), invalid)
+	}
+	profiles, err := newProfiles(ctx, runs)
+	if err != nil {
+		return nil, err
+	}
+	profiles.warnOfSuspects(ctx)
+	return profiles, nil
+}
+
+func (s *Profiles) warnOfSuspects(ctx context.Context) {
+	var suspects rowList
+	for _, app := range s.names {
+		p := s.byApp[app]
+		for _, m := range p.sweep.rows {
+			if doubt := p.doubt(m); doubt != "" {
+				suspects.add(m.Row, fmt.Sprintf("%q: %s", app, doubt))
+			}
+		}
+	}
+	if suspects.count > 0 {
+		report.Warnf(ctx, "kept %s that may be faulty: %s; profile:measurements() marks them", units.Plural(suspects.count, "row"), suspects)
+	}
+}
+
+// A rowList words the first few of the rows that have something wrong.
+type rowList struct {
+	count int
+	first []string
+}
+
+func (l *rowList) add(row int, fault string) {
+	const mostShown = 5
+	if l.count++; l.count <= mostShown {
+		l.first = append(l.first, "row "+strconv.Itoa(row)+" ("+fault+")")
+	}
+}
+
+func (l rowList) String() string {
+	if more := l.count - len(l.first); more > 0 {
+		return strings.Join(l.first, ", ") + " and " + units.Count(more) + " more"
+	}
+	return strings.Join(l.first, ", ")
+}
+
+// read returns the run in a row, or what is wrong with it.
+func (t tableColumns) read(row int) (app string, m measurement, fault string) {
+	names := make([]string, len(t.app))
+	for i, c := range t.app {
+		if names[i] = c.Text(row); names[i] == "" {
+			return "", m, c.Name + " is missing"
+		}
+	}
+	value := func(c frame.Column) float64 {
+		if fault == "" {
+			fault = faultOf(c.Name, c.Float(row))
+		}
+		return c.Float(row)
+	}
+	m = measurement{Row: row + 1, Time: value(t.time)}
+	watts := func(d deviceColumns) float64 {
+		if d.isEnergy {
+			return value(d.use) / m.Time
+		}
+		return value(d.use)
+	}
+	m.Cap.CPU, m.CPUPower = value(t.devices[0].limit), watts(t.devices[0])
+	dual := len(t.devices) > 1
+	if dual {
+		m.Cap.GPU, m.GPUPower = value(t.devices[1].limit), watts(t.devices[1])
+	}
+	if fault == "" {
+		fault = m.fault(dual)
+	}
+	return strings.Join(names, "/"), m, fault
+}
+
+func (m measurement) fault(dual bool) string {
+	sound := inRange(m.Cap.CPU) && inRange(m.CPUPower) && inRange(m.Time)
+	if !sound || dual && !(inRange(m.Cap.GPU) && inRange(m.GPUPower)) {
+		return "a power, cap or time is out of range"
+	}
+	return ""
+}
+
+func faultOf(name string, value float64) string {
+	switch {
+	case math.IsNaN(value):
+		return name + " is missing"
+	case value < 0:
+		return fmt.Sprintf("%s is negative: %g", name, value)
+	case !inRange(value):
+		return fmt.Sprintf("%s is %g", name, value)
+	}
+	return ""
+}
+
+// inRange reports whether a quantity is positive, and so far from overflow that products of a few are too.
+func inRange(x float64) bool { return 1e-30 < x && x < 1e30 }
