@@ -23,6 +23,9 @@ type Curve struct {
 	base           float64 // °C
 	perWatt        float64 // °C per watt drawn
 	perDynamicWatt float64 // °C per watt drawn above idle
+
+	// Doubts are warnings for the user, such as that the app lies outside what the model was trained on.
+	Doubts []string
 }
 
 // At gives the temperature, in °C, of a node that draws watts now and idleWatts when idle.
@@ -43,6 +46,8 @@ func MarshalResponse(r Response) ([]byte, error) {
 	switch r.(type) {
 	case Linear:
 		wire.Kind = "linear"
+	case *Model:
+		wire.Kind = "trained"
 	default:
 		return nil, fmt.Errorf("a thermal response of type %T cannot be saved", r)
 	}
@@ -64,6 +69,9 @@ func UnmarshalResponse(data []byte) (Response, error) {
 		var l Linear
 		err := l.UnmarshalBinary(wire.Data)
 		return l, err
+	case "trained":
+		m := new(Model)
+		return m, m.UnmarshalBinary(wire.Data)
 	default:
 		return nil, fmt.Errorf("damaged thermal response: unknown kind %q", wire.Kind)
 	}
