@@ -135,13 +135,14 @@ func (s strip) padded(i int) string {
 	return runewidth.FillRight(s.cells[i], s.width)
 }
 
+func joinLine(strips []strip, line int, between string) string {
+	return strings.Join(mapped(strips, func(s strip) string { return s.padded(line) }), between)
+}
+
 func joinStrips(strips []strip) string {
-	lines, cells := make([]string, len(strips[0].cells)), make([]string, len(strips))
+	lines := make([]string, len(strips[0].cells))
 	for i := range lines {
-		for j, s := range strips {
-			cells[j] = s.padded(i)
-		}
-		lines[i] = strings.TrimRight(strings.Join(cells, columnSpace), " ")
+		lines[i] = strings.TrimRight(joinLine(strips, i, columnSpace), " ")
 	}
 	return strings.Join(lines, "\n")
 }

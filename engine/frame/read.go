@@ -168,7 +168,7 @@ func (raw *rawColumn) column(ctx context.Context, lines []int) (Column, error) {
 		if !slices.ContainsFunc(faults, fault.certain) && c.Unit != "s" {
 			return c, blamed
 		}
-		if nearMiss == nil && (len(faults) < min(c.count(), mostFaults) || !first.certain()) {
+		if nearMiss == nil && (len(faults) < min(c.Count(), mostFaults) || !first.certain()) {
 			nearMiss = blamed
 		}
 	}
@@ -244,15 +244,4 @@ func (raw *rawColumn) text() Column {
 		b.Append(table.Clean(raw.cell(row)))
 	}
 	return b.Column("")
-}
-
-// count returns the number of cells that are not missing.
-func (c Column) count() int {
-	n := 0
-	for row := range c.Len() {
-		if !c.Missing(row) {
-			n++
-		}
-	}
-	return n
 }

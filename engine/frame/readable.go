@@ -2,6 +2,7 @@ package frame
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +15,7 @@ import (
 const (
 	missingCell  = "-"
 	shownDigits  = 4   // significant digits of the largest number in a column
-	leastDigits  = 2   // and of the smallest
+	leastDigits  = 3   // and of the smallest
 	mostDecimals = 6   // a column that needs more is shown cell by cell
 	widestSpread = 100 // between the largest and smallest quantity that share a multiple of their unit
 )
@@ -38,7 +39,7 @@ func (c Column) Readable() []string {
 // numberFormat chooses one way to show all of values, so that they can be compared at a glance.
 func numberFormat(values []float64, unit string) func(float64) string {
 	if unit == Date {
-		return formatDate
+		return dateFormat(values)
 	}
 	least, most := magnitudes(values)
 	size, name := units.Scale(most, unit)
@@ -103,11 +104,17 @@ func exactDecimals(values []float64, size float64, limit int) int {
 	return decimals
 }
 
-func formatDate(seconds float64) string {
-	if seconds <= firstDate || seconds >= lastDate {
-		return FormatNumber(seconds)
+func dateFormat(values []float64) func(float64) string {
+	layout := time.DateOnly
+	if slices.ContainsFunc(values, func(v float64) bool { return math.Abs(math.Mod(v, units.Day)) > 0 }) {
+		layout = time.DateTime
 	}
-	return time.Unix(int64(math.Floor(seconds)), 0).UTC().Format(time.DateTime)
+	return func(seconds float64) string {
+		if seconds <= firstDate || seconds >= lastDate {
+			return FormatNumber(seconds)
+		}
+		return time.Unix(int64(math.Floor(seconds)), 0).UTC().Format(layout)
+	}
 }
 
 // Printable spells out the control characters and invalid bytes of text, so that it can neither break a line nor steer

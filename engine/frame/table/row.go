@@ -71,10 +71,15 @@ func (r *row) cutFrom(at int) {
 	r.cuts = cuts
 }
 
+// cutAtGaps falls back on blanks for a row that has slipped, provided that this gives each column one cell.
 func (r *row) cutAtGaps() error {
 	for _, gap := range r.gaps {
 		if gap < len(r.text) && r.text[gap] != ' ' {
-			return errMisplaced
+			r.cuts = r.cuts[:1]
+			if err := r.cutQuoted(); err != nil || r.width() != len(r.gaps)+1 {
+				return errMisplaced
+			}
+			return nil
 		}
 		r.cuts = append(r.cuts, int32(min(gap, len(r.text))))
 	}
