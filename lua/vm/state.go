@@ -45,6 +45,8 @@ type State struct {
 	waiting []*lua.LState // the threads below L, outermost first
 	spare   []*lua.LState // threads kept for the next protected calls
 
+	builtins Builtins
+
 	modules modules
 	seed    *rand.PCG
 	random  *rand.Rand
@@ -71,6 +73,7 @@ func New(config Config) *State {
 	if config.Setup != nil {
 		config.Setup(s)
 	}
+	s.recordBuiltins()
 	return s
 }
 
