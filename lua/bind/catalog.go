@@ -35,6 +35,7 @@ type erasedClass interface {
 	names(value any) []string
 	columns(value any) []string
 	render(value any, screen *Screen) string
+	canEncode(value any) bool
 	encode(value any) ([]byte, error)
 	decode(data []byte) (any, error)
 }
@@ -47,6 +48,9 @@ func (c *ClassInfo) Columns(value any) []string { return c.class.columns(value) 
 
 // Render draws a value for a terminal.
 func (c *ClassInfo) Render(value any, screen Screen) string { return c.class.render(value, &screen) }
+
+// CanEncode reports, at no cost, whether the value is of a sort that Encode takes.
+func (c *ClassInfo) CanEncode(value any) bool { return c.class.canEncode(value) }
 
 // Encode gives the bytes from which Decode makes the value again, or an error if the class cannot be saved.
 func (c *ClassInfo) Encode(value any) ([]byte, error) { return c.class.encode(value) }
@@ -223,15 +227,20 @@ func (c *Class[T]) render(value any, screen *Screen) string {
 	return c.Name
 }
 
+func (c *Class[T]) canEncode(value any) bool {
+	_, marshals := value.(encoding.BinaryMarshaler)
+	_, decodable := c.blank()
+	return c.Encode != nil || marshals && (decodable || c.Decode != nil)
+}
+
 func (c *Class[T]) encode(value any) ([]byte, error) {
-	if c.Encode != nil {
+	switch {
+	case c.Encode != nil:
 		return c.Encode(value.(T))
-	}
-	marshaler, ok := value.(encoding.BinaryMarshaler)
-	if _, decodable := c.blank(); !ok || (!decodable && c.Decode == nil) {
+	case !c.canEncode(value):
 		return nil, fmt.Errorf("%s cannot be saved", c.noun())
 	}
-	return marshaler.MarshalBinary()
+	return value.(encoding.BinaryMarshaler).MarshalBinary()
 }
 
 // blank makes a new value to decode into.

@@ -59,6 +59,7 @@ func bindingOf(L *lua.LState) *binding {
 		byType: map[reflect.Type]*lua.LTable{}, byClass: map[*ClassInfo]*lua.LTable{},
 		names: map[lua.LValue]string{}, values: map[string]lua.LValue{},
 	}
+	b.named(sealName, refuseAbsentKey)
 	L.G.Registry.RawSetString(bindingKey, &lua.LUserData{Value: b, Metatable: lua.LNil})
 	return b
 }
@@ -106,20 +107,33 @@ func (b *binding) baseTable(module *Module) (*lua.LTable, error) {
 	return nil, errors.New(chunkName + " must return a table")
 }
 
+// sealName names the one function behind all sealed tables, so that they can be copied to another state.
+const sealName = "(seal)"
+
 // Seal makes reading an absent key of a table an error that offers the nearest one, as in a module.
 func Seal(L *lua.LState, table *lua.LTable, name string) {
-	metatable := L.CreateTable(0, 1)
-	metatable.RawSetString("__index", L.NewFunction(func(L *lua.LState) int {
-		var valid []string
-		for key, _ := table.Next(lua.LNil); key != lua.LNil; key, _ = table.Next(key) {
-			valid = append(valid, key.String())
-		}
-		if key, ok := L.Get(2).(lua.LString); ok {
-			vm.Raise(L, fmt.Errorf("%s: %w", name, suggest.Unknown("name", string(key), valid)))
-		}
-		return 0
-	}))
+	metatable := L.CreateTable(0, 2)
+	metatable.RawSetString("__index", bindingOf(L).values[sealName])
+	metatable.RawSetString("__name", lua.LString(name))
 	table.Metatable = metatable
+}
+
+// IsSealed reports whether a table's metatable comes from Seal.
+func IsSealed(L *lua.LState, table *lua.LTable) bool {
+	metatable, ok := table.Metatable.(*lua.LTable)
+	return ok && metatable.RawGetString("__index") == bindingOf(L).values[sealName]
+}
+
+func refuseAbsentKey(L *lua.LState) int {
+	table := L.CheckTable(1)
+	var valid []string
+	for key, _ := table.Next(lua.LNil); key != lua.LNil; key, _ = table.Next(key) {
+		valid = append(valid, key.String())
+	}
+	if key, ok := L.Get(2).(lua.LString); ok {
+		vm.Raise(L, fmt.Errorf("%s: %w", L.GetMetaField(table, "__name"), suggest.Unknown("name", string(key), valid)))
+	}
+	return 0
 }
 
 func (b *binding) addFunctions(table *lua.LTable, module *Module, prefix string) {
