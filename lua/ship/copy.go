@@ -1,0 +1,230 @@
+package ship
+
+import (
+	"fmt"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"patina/lua/bind"
+	"patina/lua/vm"
+)
+
+// A Copy is a parcel within one state. Its values are made when a root that reaches them is first asked for.
+type Copy struct {
+	parcel *Parcel
+	state  *vm.State
+	made   []any  // by node: a Lua value, a cell or a slot
+	order  []link // the nodes made so far
+	depths []int  // of each in order
+
+	modules   int // how many built-in modules libraries covers
+	libraries []*lua.LTable
+}
+
+// Open prepares to copy the parcel into a state.
+func (p *Parcel) Open(state *vm.State) *Copy {
+	return &Copy{parcel: p, state: state, made: make([]any, len(p.nodes))}
+}
+
+// Root returns a root of the parcel, counted from 0, and sets the globals and modules that its functions need.
+// After an error the copy is of no further use.
+func (c *Copy) Root(index int) (lua.LValue, error) {
+	if index >= len(c.parcel.roots) {
+		return nil, fmt.Errorf("damaged value: it has %d parts, and part %d is wanted", len(c.parcel.roots), index+1)
+	}
+	root, start := c.parcel.roots[index], len(c.order)
+	// All values are made empty first and filled afterwards, so that cycles need no care.
+	if err := c.create(root, 0); err != nil {
+		return nil, err
+	}
+	for next := start; next < len(c.order); next++ {
+		for _, item := range c.parcel.nodes[c.order[next]].items {
+			if err := c.create(item, c.depths[next]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, at := range c.order[start:] {
+		c.fill(at)
+	}
+	return c.value(root), nil
+}
+
+func (c *Copy) create(item lua.LValue, depth int) error {
+	at, ok := item.(link)
+	if !ok || c.made[at] != nil {
+		return nil
+	}
+	n := &c.parcel.nodes[at]
+	if n.nests() {
+		depth++
+	}
+	// Packing has checked the depth, but a later root may reach by a longer way what an earlier one shares with it.
+	if depth > MaxNesting && len(c.parcel.roots) == 1 {
+		return fmt.Errorf("the value is nested more than %d deep, which is the limit", MaxNesting)
+	}
+	made, err := c.empty(n)
+	if err != nil {
+		return err
+	}
+	c.made[at], c.order, c.depths = made, append(c.order, at), append(c.depths, depth)
+	return nil
+}
+
+func (c *Copy) empty(n *node) (any, error) {
+	L := c.state.L
+	switch n.kind {
+	case tableNode:
+		listed, pairs := 0, len(n.items)/2
+		for listed < pairs && n.items[1+2*listed] == lua.LNumber(listed+1) {
+			listed++
+		}
+		return L.CreateTable(listed, pairs-listed), nil
+	case objectNode:
+		return bind.ToLua(L, snapshotOf(n.object))
+	case functionNode:
+		return &lua.LFunction{Proto: n.proto, Env: L.G.Global, Upvalues: make([]*lua.Upvalue, n.proto.NumUpvalues)}, nil
+	case cellNode:
+		return new(lua.Upvalue), nil
+	}
+	if n.kind == builtinNode && n.address.Module == "" {
+		return bind.Named(L, n.address.Path)
+	}
+	value, err := c.state.Builtins().Resolve(n.address)
+	table, isTable := value.(*lua.LTable)
+	switch {
+	case err != nil:
+		return nil, err
+	case value == nil || n.kind == settingNode && !isTable:
+		return nil, fmt.Errorf("the function uses %s%s, which this Patina lacks", n.address.Module, n.address.Path)
+	case n.kind == settingNode:
+		return slot{table: table, key: n.items[0]}, nil
+	}
+	return value, nil
+}
+
+func (c *Copy) value(item lua.LValue) lua.LValue {
+	if at, ok := item.(link); ok {
+		return c.made[at].(lua.LValue)
+	}
+	return item
+}
+
+func (c *Copy) fill(at link) {
+	n := &c.parcel.nodes[at]
+	switch n.kind {
+	case tableNode:
+		table := c.made[at].(*lua.LTable)
+		table.Metatable = c.value(n.items[0])
+		for i := 1; i < len(n.items); i += 2 {
+			table.RawSet(c.value(n.items[i]), c.value(n.items[i+1]))
+		}
+	case functionNode:
+		fn := c.made[at].(*lua.LFunction)
+		if env, ok := c.value(n.items[0]).(*lua.LTable); ok {
+			fn.Env = env
+		}
+		for i := range fn.Upvalues {
+			fn.Upvalues[i] = c.made[n.items[1+i].(link)].(*lua.Upvalue)
+		}
+	case cellNode:
+		c.made[at].(*lua.Upvalue).SetValue(c.value(n.items[0]))
+	case settingNode:
+		c.made[at].(slot).table.RawSet(n.items[0], c.value(n.items[1]))
+	}
+}
+
+// Rewind undoes whatever Lua code has done to the copy, the globals and the built-in modules, so that Root gives
+// values as they were packed. It returns the names of the packed variables that had been written to.
+//
+// Looking is cheaper than copying, so what the first root reaches is kept for as long as nothing changes.
+func (c *Copy) Rewind() (written []string) {
+	stale := false
+	settings := map[slot]bool{}
+	for _, at := range c.order {
+		n := &c.parcel.nodes[at]
+		if n.kind == settingNode {
+			settings[c.made[at].(slot)] = true
+			stale = stale || int(at) >= c.parcel.first
+		}
+		if _, mutable := n.object.(Mutable); mutable || c.changed(at) {
+			stale = true
+			if !mutable && !slices.Contains(written, n.variable) {
+				written = append(written, n.variable)
+			}
+		}
+	}
+	var changes []slot
+	for _, table := range c.builtinTables() {
+		for _, key := range changedKeys(c.state, table) {
+			changes = append(changes, slot{table: table, key: key})
+			stale = stale || !settings[slot{table: table, key: key}]
+		}
+	}
+	if stale {
+		for _, s := range changes {
+			s.table.RawSet(s.key, original(c.state, s))
+		}
+	}
+	c.order = slices.DeleteFunc(c.order, func(at link) bool {
+		if stale || int(at) >= c.parcel.first {
+			c.made[at] = nil
+		}
+		return c.made[at] == nil
+	})
+	c.depths = c.depths[:len(c.order)]
+	return written
+}
+
+func (c *Copy) changed(at link) bool {
+	n := &c.parcel.nodes[at]
+	switch n.kind {
+	case tableNode:
+		table := c.made[at].(*lua.LTable)
+		key := lua.LValue(lua.LNil)
+		for i := 1; i < len(n.items); i += 2 {
+			var value lua.LValue
+			if key, value = table.Next(key); key != c.value(n.items[i]) || !same(value, c.value(n.items[i+1])) {
+				return true
+			}
+		}
+		key, _ = table.Next(key)
+		return key != lua.LNil || table.Metatable != c.value(n.items[0])
+	case functionNode:
+		env := c.made[at].(*lua.LFunction).Env
+		return env != c.value(n.items[0]) && (n.items[0] != lua.LNil || env != c.state.L.G.Global)
+	case cellNode:
+		return !same(c.made[at].(*lua.Upvalue).Value(), c.value(n.items[0]))
+	case settingNode:
+		return !same(c.made[at].(slot).table.RawGet(n.items[0]), c.value(n.items[1]))
+	}
+	return false
+}
+
+func (c *Copy) builtinTables() []*lua.LTable {
+	if c.libraries == nil {
+		c.libraries = []*lua.LTable{c.state.Loaded(), builtinTable(c.state, ".package.preload")}
+	}
+	modules := c.state.Builtins().Modules()
+	for ; c.modules < len(modules); c.modules++ {
+		if table, ok := modules[c.modules].Value.(*lua.LTable); ok {
+			c.libraries = append(c.libraries, tablesWithin(c.state, table)...)
+		}
+	}
+	return c.libraries
+}
+
+// Mutable marks an engine value that changes as it is used, such as a random stream. All others are shared between
+// states; of this one, each gets its own.
+type Mutable interface {
+	// Clone returns an independent value of the same type.
+	Clone() any
+}
+
+func snapshotOf(object any) any {
+	if mutable, ok := object.(Mutable); ok {
+		return mutable.Clone()
+	}
+	return object
+}
