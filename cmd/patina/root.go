@@ -17,6 +17,7 @@ func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		studyCommand(),
 		exampleCommand(),
+		sweepTaskCommand(),
 	}
 }
 

@@ -47,11 +47,11 @@ type File struct {
 // Open opens a plain, gzip, zstd, bzip2 or xz file, recognised by its content. Reads fail once ctx is done.
 // Errors of Open name the path; those of Read do not, as the caller knows the line too.
 func Open(ctx context.Context, path string) (*File, error) {
+	report.FileRead(ctx, path) // first, since a result may depend on a file's being absent
 	disk, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, cause(err))
 	}
-	report.FileRead(ctx, path)
 	f := &File{ctx: ctx, disk: &countedFile{file: disk}, release: func() {}}
 	if err := f.start(); err != nil {
 		_ = disk.Close()

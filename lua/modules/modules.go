@@ -4,6 +4,7 @@ package modules
 
 import (
 	"patina/lua/bind"
+	"patina/lua/modules/sweep"
 	"patina/lua/vm"
 )
 
@@ -11,6 +12,7 @@ import (
 func All() []*bind.Module {
 	return []*bind.Module{
 		// One line each.
+		sweep.Module,
 	}
 }
 
