@@ -1,0 +1,174 @@
+// Package nodeset holds sets of nodes as runs of consecutive numbers, so that an operation costs in proportion to
+// how fragmented a set is and not to how many nodes it has.
+//
+// Operations that make a set write it over a buffer dst, which may be nil but must not share memory with their
+// operands. A caller that keeps its buffers allocates nothing.
+package nodeset
+
+import (
+	"iter"
+	"slices"
+)
+
+// A Run is the nodes from Lo up to, but not including, Hi. Nodes are numbered from 0.
+type Run struct{ Lo, Hi int32 }
+
+// A Set is a list of runs in ascending order. None is empty and no two touch.
+type Set []Run
+
+// Range returns the nodes from lo up to, but not including, hi.
+func Range(lo, hi int32) Set {
+	return Set(nil).Append(lo, hi)
+}
+
+// Of returns the set of the given nodes, which it sorts in place.
+func Of(dst Set, nodes []int32) Set {
+	slices.Sort(nodes)
+	dst = dst[:0]
+	for _, node := range nodes {
+		dst = dst.Append(node, node+1)
+	}
+	return dst
+}
+
+// Append adds the nodes from lo up to hi. No run of s may begin after lo.
+func (s Set) Append(lo, hi int32) Set {
+	if lo >= hi {
+		return s
+	}
+	if last := len(s) - 1; last >= 0 && s[last].Hi >= lo {
+		s[last].Hi = max(s[last].Hi, hi)
+		return s
+	}
+	return append(s, Run{lo, hi})
+}
+
+// Len returns the number of nodes.
+func (s Set) Len() int32 {
+	var n int32
+	for _, r := range s {
+		n += r.Hi - r.Lo
+	}
+	return n
+}
+
+// All visits the nodes in ascending order.
+func (s Set) All() iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for _, r := range s {
+			for node := r.Lo; node < r.Hi; node++ {
+				if !yield(node) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Contains reports whether node is in the set.
+func (s Set) Contains(node int32) bool {
+	i := s.firstEndingAfter(node)
+	return i < len(s) && s[i].Lo <= node
+}
+
+// Covers reports whether every node of other is in s.
+func (s Set) Covers(other Set) bool {
+	for _, r := range other {
+		s = s[s.firstEndingAfter(r.Lo):]
+		if len(s) == 0 || s[0].Lo > r.Lo || s[0].Hi < r.Hi {
+			return false
+		}
+	}
+	return true
+}
+
+// Overlaps reports whether the two sets share a node.
+func (s Set) Overlaps(other Set) bool {
+	for len(s) > 0 && len(other) > 0 {
+		switch {
+		case s[0].Hi <= other[0].Lo:
+			s = s[1:]
+		case other[0].Hi <= s[0].Lo:
+			other = other[1:]
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+func (s Set) firstEndingAfter(node int32) int {
+	lo, hi := 0, len(s)
+	for lo < hi {
+		if mid := int(uint(lo+hi) >> 1); s[mid].Hi <= node {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo
+}
+
+// Slice returns count nodes of s, or as many as there are, after skipping the lowest skip.
+func Slice(dst, s Set, skip, count int32) Set {
+	dst = dst[:0]
+	for i := 0; i < len(s) && count > 0; i++ {
+		r := s[i]
+		skipped := min(skip, r.Hi-r.Lo)
+		skip -= skipped
+		if taken := min(count, r.Hi-r.Lo-skipped); taken > 0 {
+			dst = append(dst, Run{r.Lo + skipped, r.Lo + skipped + taken})
+			count -= taken
+		}
+	}
+	return dst
+}
+
+// Union returns the nodes that are in a or b.
+func Union(dst, a, b Set) Set {
+	dst = dst[:0]
+	for len(a) > 0 || len(b) > 0 {
+		if len(a) == 0 || len(b) > 0 && b[0].Lo < a[0].Lo {
+			a, b = b, a
+		}
+		dst, a = dst.Append(a[0].Lo, a[0].Hi), a[1:]
+	}
+	return dst
+}
+
+// Intersection returns the nodes that are in both a and b.
+func Intersection(dst, a, b Set) Set {
+	dst = dst[:0]
+	for len(a) > 0 && len(b) > 0 {
+		if lo, hi := max(a[0].Lo, b[0].Lo), min(a[0].Hi, b[0].Hi); lo < hi {
+			dst = append(dst, Run{lo, hi})
+		}
+		if a[0].Hi < b[0].Hi {
+			a = a[1:]
+		} else {
+			b = b[1:]
+		}
+	}
+	return dst
+}
+
+// Difference returns the nodes of a that are not in b.
+func Difference(dst, a, b Set) Set {
+	dst = dst[:0]
+	for _, r := range a {
+		for len(b) > 0 && b[0].Lo < r.Hi {
+			if b[0].Lo > r.Lo {
+				dst = append(dst, Run{r.Lo, b[0].Lo})
+			}
+			r.Lo = max(r.Lo, b[0].Hi)
+			if b[0].Hi > r.Hi {
+				break // it may cut into the next run of a too
+			}
+			b = b[1:]
+		}
+		if r.Lo < r.Hi {
+			dst = append(dst, r)
+		}
+	}
+	return dst
+}

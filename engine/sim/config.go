@@ -1,0 +1,146 @@
+// Package sim is the simulator's mechanism: the clock, the jobs, the nodes, and what is legal. It decides nothing and
+// knows no model. Policies and effects plug in through the interfaces of this file.
+//
+// Each party gets the access that it needs and no more. A [State] can be read and asked for quotes. A [Pass] adds a
+// scheduler's decisions, and a [Control] what can happen to nodes. A [Simulation] moves the clock, and leaves a [Record].
+//
+// At one instant: the jobs that end release their nodes; the sources fire, in order; jobs arrive; and the scheduler
+// makes one pass. A job of length 0 ends in the instant it starts, and another pass follows.
+package sim
+
+import "patina/engine/nodeset"
+
+// Limits of one simulation.
+const (
+	MaxJobs     = 100_000_000
+	MaxTime     = 1e15    // seconds
+	MaxAttempts = 100_000 // of one job, before it is given up
+)
+
+// A Scheduler decides which jobs start.
+type Scheduler interface {
+	Schedule(p Pass) error
+}
+
+// A QueueOrder ranks the waiting jobs. Ties go by submission. Compare may change its answers only inside Refresh.
+type QueueOrder interface {
+	// Enter is called before a job joins the queue.
+	Enter(s *State, job JobID)
+	// Refresh is called before each pass, and reports whether the order of the waiting jobs may have changed.
+	Refresh(s *State) bool
+	Compare(a, b JobID) int
+}
+
+// A NodeOrder ranks nodes in a way that changes during a run. A fixed order is cheaper as a [Layout].
+type NodeOrder interface {
+	// Rerank is called with every node at the start, and with a job's nodes when it has left them.
+	Rerank(s *State, nodes nodeset.Set)
+	// First returns the first n of the given nodes, written over dst.
+	First(dst, nodes nodeset.Set, n int32) nodeset.Set
+}
+
+// A Placement chooses n of the candidates, of which there are enough, and writes them over dst. It may refuse.
+type Placement func(s *State, job JobID, n int32, candidates, dst nodeset.Set) (nodes nodeset.Set, ok bool)
+
+// A Tuner fills in its share of a quote, such as the frequency, or the speed and watts that follow from it.
+type Tuner interface {
+	Tune(s *State, q *Quote)
+}
+
+// A Meter is told when a span opens and closes. It never changes the run, and must not keep the span.
+// Nodes that are in no span are idle.
+type Meter interface {
+	Open(span *Span)
+	Close(span *Span)
+}
+
+// A Source makes things happen by itself: failures, repairs, deaths, changes of the budget.
+type Source interface {
+	// Next returns the time of the source's next event, or +Inf.
+	Next(s *State) float64
+	// Fire applies what is due now, after which Next must be later.
+	Fire(c Control) error
+	// MayUnblock is asked when jobs wait and nothing else will happen. The run goes on only if some source says yes.
+	MayUnblock(s *State) bool
+}
+
+// A Budget limits the machine's power.
+type Budget interface {
+	// Limit returns the watts allowed now.
+	Limit() float64
+	// Allows reports whether a job that is within the present limit may start as quoted.
+	Allows(s *State, q *Quote) bool
+	// Opening returns the first time from now at which the quoted job could start on an otherwise idle machine,
+	// or +Inf, and the limit that it would have to keep.
+	Opening(s *State, q *Quote) (at, limit float64)
+}
+
+// Overrun says what becomes of a job that outlasts its limit.
+type Overrun uint8
+
+// The ways to treat an overrun.
+const (
+	Kill  Overrun = iota // it is killed at its limit
+	Allow                // it runs on, and is expected to end at any moment
+)
+
+// A Partition is some of the nodes, with a queue and a scheduler of their own. Partitions may overlap.
+type Partition struct {
+	Name      string
+	Nodes     nodeset.Set
+	Scheduler Scheduler
+}
+
+// Config describes one simulation. Only Jobs, Layout and a scheduler are required.
+//
+// A policy that cannot return an error calls [State.Abort].
+type Config struct {
+	Jobs   Jobs
+	Layout *Layout
+	// Anonymous counts nodes without naming them, which is faster. It suits runs in which no policy or effect can
+	// tell nodes apart. [Record.NameNodes] works out afterwards which nodes each job would have had.
+	Anonymous bool
+
+	Scheduler     Scheduler // of the whole machine, unless there are Partitions
+	Partitions    []Partition
+	QueueOrder    QueueOrder // nil is submission order
+	BackfillOrder QueueOrder // nil is the queue's order
+	NodeOrder     NodeOrder  // nil is the layout's order
+	Place         Placement  // nil takes the first candidates
+	// Estimate gives the run time that schedulers plan with. It is asked at submission; nil gives the job's limit.
+	Estimate func(s *State, job JobID) float64
+	// Copies says how many copies of a job run at once. It is asked at submission; nil gives 1.
+	Copies func(s *State, job JobID) int32
+	// Unfit gives the reason, if there is one, why a job that is being submitted could never start.
+	Unfit   func(s *State, job JobID) string
+	Overrun Overrun
+
+	Frequency float64 // the nominal one, in GHz; 0 means 1
+	Tuners    []Tuner // asked in order
+	Bounds    Bounds
+	IdleWatts []float64 // of one node, by group; nil if power is not modelled
+	PUE       float64   // 0 means 1
+	Budget    Budget
+
+	Meters    []Meter
+	Sources   []Source // at one instant they fire in this order
+	Observers []func(s *State, e *Event)
+
+	Backlog int     // if positive, ignore submission times and keep this many jobs waiting
+	Stop    Stop    // when to end the run early
+	Measure *Window // the submissions that the totals of waiting cover; nil is all
+}
+
+// Bounds are promises about every quote, with which a scheduler can skip jobs that cannot start.
+type Bounds struct {
+	Speed float64 // no job runs faster; 0 promises nothing
+	Watts float64 // no job adds less to the machine's draw, per node
+	// Steady promises that a job's quote is the same whichever nodes it gets and whatever else runs or waits.
+	Steady bool
+}
+
+// Stop ends a run at a time, or once fewer than a share of the nodes are alive. Zero turns either off.
+type Stop struct{ Time, Alive float64 }
+
+// A Window is the times from From up to, but not including, To.
+type Window struct{ From, To float64 }

@@ -1,0 +1,35 @@
+package sim
+
+import "patina/engine/nodeset"
+
+// An EventKind is what observers can be told of.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	OnStart  EventKind = iota
+	OnFinish           // a job completed or was killed
+	OnEvict
+	OnFail // a node failed
+	OnDeath
+)
+
+// EventNames lists the kinds of event by name, in order.
+func EventNames() []string { return []string{"start", "finish", "evict", "fail", "death"} }
+
+// An Event has just happened. An observer must copy what it wants to keep.
+type Event struct {
+	Kind  EventKind
+	Job   JobID       // NoJob for a death, or the failure of an idle node
+	Nodes nodeset.Set // the job's, or the one node that failed or died
+	Start float64     // the job's first start
+}
+
+func (s *State) announce(e Event) {
+	s.event = e
+	for _, observe := range s.cfg.Observers {
+		if s.err == nil {
+			observe(s, &s.event)
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package sim
+
+import "patina/engine/nodeset"
+
+// A Span is some nodes doing one thing for a while: running one copy of a job at one operating point or, if Job
+// is NoJob, being down or dead.
+type Span struct {
+	Job           JobID
+	Attempt, Copy int32 // from 1
+	From, To      float64
+	Nodes         nodeset.Set
+	Parts         []Part
+	Frequency     float64
+	Watts         float64 // added to the machine's draw, PUE included; negative for a node that is off
+	Outcome       Outcome // set when it closes
+	// Work is the GHz·s that each node is credited with when the span closes. It covers the whole attempt, and
+	// leaves out what was lost.
+	Work float64
+
+	row, sequence int32
+}
+
+// PartOf returns the part of the span that lies in a group, which must be one of its own.
+func (span *Span) PartOf(group int32) *Part { return partOf(span.Parts, group) }
+
+func partOf(parts []Part, group int32) *Part {
+	i := 0
+	for parts[i].Group != group {
+		i++
+	}
+	return &parts[i]
+}
+
+// An Outcome is why a span closed.
+type Outcome uint8
+
+// The outcomes of a span.
+const (
+	SpanCompleted Outcome = iota
+	SpanKilled
+	SpanFailed
+	SpanEvicted
+	SpanRetuned   // the job goes on in a new span
+	SpanCancelled // another copy finished
+	SpanStopped   // the run ended
+)
+
+func (o Outcome) String() string {
+	return [...]string{"completed", "killed", "failed", "evicted", "retuned", "cancelled", "stopped"}[o]
+}
+
+func (s *State) openSpan(a *attempt, span *Span) {
+	r := &s.record
+	span.row = int32(len(r.Spans))
+	r.Spans = append(r.Spans, SpanRow{From: s.now, Job: a.job})
+	if !s.detailed {
+		return
+	}
+	span.From, span.Frequency = s.now, a.course.frequency
+	if len(a.copies) == 1 {
+		span.Parts = append(span.Parts[:0], a.parts...)
+	} else {
+		span.Parts = s.narrow(span.Parts, a.parts, span.Nodes)
+	}
+	span.Watts = s.addedWatts(span.Parts)
+	a.watts += span.Watts
+	s.jobDraw += span.Watts
+	r.describe(span)
+	for _, m := range s.cfg.Meters {
+		m.Open(span)
+	}
+}
+
+// narrow returns the parts of a job that lie on some of its nodes, written over dst.
+func (s *State) narrow(dst, parts []Part, nodes nodeset.Set) []Part {
+	dst = s.cfg.Layout.Parts(dst, nodes)
+	for i, counted := range dst {
+		dst[i] = *partOf(parts, counted.Group)
+		dst[i].Nodes = counted.Nodes
+	}
+	return dst
+}
+
+func (s *State) closeSpan(span *Span, outcome Outcome, work float64) {
+	r := &s.record
+	row := &r.Spans[span.row]
+	row.To, row.openedBefore = s.now, int32(len(r.Spans))
+	r.Totals.LastEnd = s.now
+	if !s.detailed {
+		return
+	}
+	r.details[span.row].outcome, r.details[span.row].work = outcome, work
+	s.jobDraw -= span.Watts
+	span.To, span.Outcome, span.Work = s.now, outcome, work
+	for _, m := range s.cfg.Meters {
+		m.Close(span)
+	}
+}
