@@ -1,0 +1,69 @@
+package joblog
+
+import (
+	"fmt"
+
+	"patina/engine/replica/protocol"
+)
+
+// AddInput writes the input of a task.
+func (l *Log) AddInput(id protocol.TaskID, input []byte) {
+	l.write(`INSERT INTO inputs VALUES (?, ?, ?)`, id.Job, id.Task, input)
+}
+
+// Input returns the input of a task.
+func (l *Log) Input(id protocol.TaskID) (input []byte) {
+	if !l.row([]any{&input}, `SELECT input FROM inputs WHERE job = ? AND task = ?`, id.Job, id.Task) {
+		l.fail(fmt.Errorf("task %d of job %d has lost its input", id.Task, id.Job))
+	}
+	return input
+}
+
+// NextPending returns the first task of a job after the given one that has an input and no result, or 0.
+func (l *Log) NextPending(job int64, after int) (task int) {
+	l.row([]any{&task}, `
+		SELECT task FROM inputs WHERE job = ? AND task > ?
+		AND NOT EXISTS (SELECT 1 FROM results WHERE results.job = inputs.job AND results.task = inputs.task)
+		ORDER BY task LIMIT 1`, job, after)
+	return task
+}
+
+// AddResult writes the result of a task, which must have none.
+func (l *Log) AddResult(id protocol.TaskID, result protocol.Result) {
+	l.write(`INSERT INTO results VALUES (?, ?, ?, ?)`, id.Job, id.Task, result.Failed, result.Value)
+}
+
+// Results returns a batch of the results of a job, from task first up to the next task that has none.
+func (l *Log) Results(job int64, first int) (results []protocol.Result) {
+	var task, size int
+	var result protocol.Result
+	l.rows([]any{&task, &result.Failed, &result.Value}, func() bool {
+		if task != first+len(results) {
+			return false
+		}
+		results = append(results, result)
+		size += len(result.Value)
+		return size < protocol.BatchBytes && len(results) < protocol.BatchItems
+	}, `SELECT task, failed, value FROM results WHERE job = ? AND task >= ? ORDER BY task`, job, first)
+	return results
+}
+
+// AddAttempt writes an attempt that has ended.
+func (l *Log) AddAttempt(job int64, a protocol.Attempt) {
+	l.write(`INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?)`, job, a.Task, a.Worker, a.Start, a.Finish, string(a.Outcome))
+}
+
+// Attempts returns a page of attempts in the order they were written, and the After of the next page or 0.
+func (l *Log) Attempts(page protocol.Page) (attempts []protocol.Attempt, next int64) {
+	var a protocol.Attempt
+	l.rows([]any{&next, &a.Job, &a.Task, &a.Worker, &a.Start, &a.Finish, &a.Outcome}, func() bool {
+		attempts = append(attempts, a)
+		return len(attempts) < protocol.BatchItems
+	}, `
+		SELECT attempts.rowid, id, task, worker, start, finish, outcome FROM attempts CROSS JOIN jobs ON job = number
+		WHERE attempts.rowid > ?1 AND (?2 = '' OR id = ?2) ORDER BY attempts.rowid`, page.After, page.ID)
+	if len(attempts) < protocol.BatchItems {
+		next = 0
+	}
+	return attempts, next
+}

@@ -1,0 +1,161 @@
+// Package link carries requests to the manager, and its replies back, over core NATS.
+//
+// Every message is sealed with a key derived from the pool's token, so that on a site's shared NATS cluster too,
+// nobody without the token can submit work or read any. A message of any size goes in pieces, one at a time.
+// Core NATS delivers at most once: a call that fails with ErrUnreachable may or may not have been served.
+package link
+
+import (
+	"context"
+	"crypto/cipher"
+	"crypto/tls"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"golang.org/x/crypto/chacha20poly1305"
+
+	"patina/engine/report"
+)
+
+const (
+	connectTimeout = 5 * time.Second
+	reconnectWait  = 50 * time.Millisecond
+	warnAfter      = 10 * time.Second
+	pingInterval   = 3 * time.Second // NATS's own two minutes would leave a cut link unnoticed for six
+)
+
+// ErrUnreachable marks a failure that may pass, so that the call is worth trying again.
+var ErrUnreachable = errors.New("the manager does not answer")
+
+// A Link is a connection to a pool. It reconnects by itself, and is safe for concurrent use.
+type Link struct {
+	conn    *nats.Conn
+	url     string
+	key     cipher.AEAD
+	subject string // the manager's; those of workers are below it
+
+	mu      sync.Mutex
+	session context.Context // ends when the connection breaks, and with it the calls in flight
+	hangUp  context.CancelFunc
+}
+
+// Dial connects to a pool's NATS server.
+func Dial(access Access) (*Link, error) {
+	options, err := access.options()
+	if err != nil {
+		return nil, err
+	}
+	key, err := chacha20poly1305.NewX(access.Token.derive("key"))
+	if err != nil {
+		return nil, err
+	}
+	l := &Link{url: access.URL, key: key, subject: "patina." + hex.EncodeToString(access.Token.derive("subject")[:8])}
+	l.session, l.hangUp = context.WithCancel(context.Background())
+	if access.InProcess != nil {
+		access.URL = "" // its scheme could ask for TLS, which a pipe within one process does not need
+	}
+	l.conn, err = nats.Connect(access.URL, append(options,
+		nats.Name("patina"),
+		nats.Timeout(connectTimeout),
+		nats.PingInterval(pingInterval),
+		nats.FlusherTimeout(connectTimeout),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(reconnectWait),
+		nats.ReconnectJitter(reconnectWait, 4*reconnectWait),
+		nats.ReconnectBufSize(-1), // a request that waited out a break would be stale
+		nats.DisconnectErrHandler(func(*nats.Conn, error) { l.endSession() }),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // what is dropped is asked for again
+	)...)
+	if err != nil {
+		return nil, l.explain(err)
+	}
+	return l, nil
+}
+
+// Close ends the connection, and the calls in flight.
+func (l *Link) Close() { l.conn.Close() }
+
+// Connected reports whether the NATS server is in reach.
+func (l *Link) Connected() bool { return l.conn.IsConnected() }
+
+// Err returns why the link has closed for good, or nil while it has not.
+func (l *Link) Err() error {
+	if !l.conn.IsClosed() {
+		return nil
+	}
+	if last := l.conn.LastError(); errors.Is(last, nats.ErrAuthorization) {
+		return l.explain(last)
+	}
+	return fmt.Errorf("the connection to %s is closed", l.url)
+}
+
+// Nudge tells a worker to ask for orders. If it is lost, the worker's next heartbeat does the same.
+func (l *Link) Nudge(incarnation uint64) { _ = l.conn.Publish(l.workerSubject(incarnation), nil) }
+
+// OnNudge calls nudged for each Nudge of this incarnation.
+func (l *Link) OnNudge(incarnation uint64, nudged func()) error {
+	_, err := l.conn.Subscribe(l.workerSubject(incarnation), func(*nats.Msg) { nudged() })
+	return err
+}
+
+func (l *Link) workerSubject(incarnation uint64) string {
+	return l.subject + "." + strconv.FormatUint(incarnation, 36)
+}
+
+func (l *Link) pieceSize() int { return max(1, min(largestPiece, int(l.conn.MaxPayload())-overhead)) }
+
+func (l *Link) currentSession() context.Context {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.session
+}
+
+func (l *Link) endSession() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.hangUp()
+	l.session, l.hangUp = context.WithCancel(context.Background())
+}
+
+// explain words an error of NATS, and marks it with ErrUnreachable unless trying again is pointless.
+func (l *Link) explain(err error) error {
+	var certificate *tls.CertificateVerificationError
+	switch {
+	case errors.Is(err, nats.ErrAuthorization):
+		return fmt.Errorf("%s refused the token, or the login if it is a site's own NATS server", l.url)
+	case errors.Is(err, nats.ErrSecureConnWanted):
+		return fmt.Errorf("%s offers no TLS, which is needed beyond loopback unless it is turned off in words", l.url)
+	case errors.As(err, &certificate):
+		return fmt.Errorf("the TLS certificate of %s is not trusted; name the file of its authority: %w", l.url, certificate.Err)
+	case errors.Is(err, nats.ErrNoResponders):
+		return fmt.Errorf("%w at %s: none runs there with this token", ErrUnreachable, l.url)
+	case errors.Is(err, nats.ErrReconnectBufExceeded), errors.Is(err, context.Canceled):
+		return fmt.Errorf("%w at %s: the connection broke", ErrUnreachable, l.url)
+	}
+	return fmt.Errorf("%w at %s: %v", ErrUnreachable, l.url, err) //nolint:errorlint // a timeout here is not the caller's
+}
+
+// Persist calls try until it meets something other than ErrUnreachable, or ctx ends. If that takes long, it warns.
+func Persist(ctx context.Context, try func() error) error {
+	began, warned := time.Now(), false
+	for pause := time.Millisecond; ; pause = min(2*pause, reconnectWait) {
+		err := try()
+		if !errors.Is(err, ErrUnreachable) {
+			return err
+		}
+		if !warned && time.Since(began) > warnAfter {
+			warned = true
+			report.Warnf(ctx, "%v; still trying", err)
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package link
+
+import (
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"patina/engine/replica/protocol"
+)
+
+const transferLifetime = 6 * callTimeout // without a new piece, after which the caller has surely given up
+
+// A Handler is given the requests one by one. It calls respond once for each, then or later, from any goroutine.
+type Handler func(request *protocol.Request, respond func(*protocol.Reply))
+
+type server struct {
+	*Link
+	handle Handler
+
+	mu        sync.Mutex
+	transfers map[uint64]*transfer // by call
+}
+
+// A transfer is a long request on its way in, or a long reply on its way out.
+type transfer struct {
+	step    step
+	message []byte
+	expiry  *time.Timer
+}
+
+// Serve makes this process the pool's manager. What is not sealed with the token gets no reply at all.
+func (l *Link) Serve(handle Handler) error {
+	s := &server{Link: l, handle: handle, transfers: map[uint64]*transfer{}}
+	if _, err := l.conn.Subscribe(l.subject, s.receive); err != nil {
+		return err
+	}
+	return l.conn.Flush()
+}
+
+func (s *server) receive(from *nats.Msg) {
+	p, err := unseal(s.key, from.Data)
+	if err != nil {
+		return
+	}
+	send := func(answer piece) { _ = from.Respond(answer.seal(s.key)) } // if it is lost, the caller asks again
+	switch earlier := s.take(p.call); {
+	case p.step == requestPart && p.offset == 0:
+		s.collect(p, append(make([]byte, 0, p.total), p.data...), send)
+	case p.step == requestPart && earlier.step == requestPart && len(earlier.message) == p.offset:
+		s.collect(p, append(earlier.message, p.data...), send)
+	case p.step == fetch && earlier.step == replyPart && p.offset < len(earlier.message):
+		s.reply(p.call, earlier.message, p.offset, send)
+	default:
+		send(piece{step: forgotten, call: p.call})
+	}
+}
+
+// collect goes on with a request of which the latest piece is p.
+func (s *server) collect(p piece, message []byte, send func(piece)) {
+	call := p.call
+	if !p.last() {
+		s.keep(call, requestPart, message)
+		send(piece{step: goOn, call: call})
+		return
+	}
+	respond := func(reply *protocol.Reply) {
+		if encoded, err := protocol.Encode(reply); err == nil {
+			s.reply(call, encoded, 0, send)
+		}
+	}
+	request, err := protocol.DecodeRequest(message)
+	if err != nil {
+		respond(&protocol.Reply{Refusal: err.Error()})
+		return
+	}
+	s.handle(request, respond)
+}
+
+func (s *server) reply(call uint64, message []byte, offset int, send func(piece)) {
+	part := cut(replyPart, call, message, offset, s.pieceSize())
+	if !part.last() {
+		s.keep(call, replyPart, message)
+	}
+	send(part)
+}
+
+func (s *server) keep(call uint64, role step, message []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.transfers[call] = &transfer{role, message, time.AfterFunc(transferLifetime, func() { s.take(call) })}
+}
+
+// take removes and returns the transfer of a call, or an empty one.
+func (s *server) take(call uint64) transfer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, ok := s.transfers[call]
+	if !ok {
+		return transfer{}
+	}
+	delete(s.transfers, call)
+	t.expiry.Stop()
+	return *t
+}
