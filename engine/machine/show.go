@@ -11,17 +11,7 @@ import (
 	"patina/engine/units"
 )
 
-// Node returns the nominal fields of a node by name, without those that do not apply. Id and group count from 1.
-func (m *Machine) Node(node int) map[string]any {
-	index := m.groupOf(node)
-	fields := m.groupFields(index)
-	fields["id"] = float64(node + 1)
-	if model := m.config.Groups[index].Aging; model != nil {
-		fields["aging"] = model
-	}
-	return fields
-}
-
+// groupFields returns what the nodes of a group have in common, without what does not apply.
 func (m *Machine) groupFields(index int) map[string]any {
 	g := &m.config.Groups[index]
 	fields := map[string]any{"group": float64(index + 1), "group_name": g.Name, "health": g.Health}
@@ -40,7 +30,7 @@ func (m *Machine) groupFields(index int) map[string]any {
 	return fields
 }
 
-// Frame returns a row for each node, with the fields of Node but its aging model.
+// Frame returns a row for each node, with its nominal figures and the fields of its group. Ids count from 1.
 func (m *Machine) Frame() (*frame.Frame, error) {
 	byGroup, err := m.groupColumns()
 	if err != nil {

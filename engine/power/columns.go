@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"patina/engine/frame"
 	"patina/engine/suggest"
@@ -79,59 +78,54 @@ func (f finder) app(used int) ([]frame.Column, error) {
 	if !f.has("app") && len(f.table.Names()) == used {
 		return []frame.Column{frame.LazyTexts("app", f.table.Len(), func(int) string { return "app" })}, nil
 	}
-	var columns []frame.Column
-	for _, name := range f.namesOf("app") {
-		c, err := f.column("app", name)
-		if err != nil {
-			return nil, err
-		}
-		columns = append(columns, c)
-	}
-	return columns, nil
-}
-
-func (f finder) namesOf(field string) []string {
-	if names := f.given[field]; names != nil {
-		return names
-	}
-	return []string{field}
+	return f.columns("app")
 }
 
 func (f finder) has(field string) bool {
-	_, err := f.column(field, field)
-	return err == nil || f.given[field] != nil
+	_, ok := f.table.Find(usualNames(field)...)
+	return ok || f.given[field] != nil
 }
 
 func (f finder) numbers(field, unit string) (frame.Column, error) {
-	c, err := f.column(field, f.namesOf(field)[0])
+	columns, err := f.columns(field)
 	if err != nil {
-		return c, err
+		return frame.Column{}, err
 	}
+	c := columns[0]
 	if c.Unit != "" && c.Unit != unit {
 		return c, fmt.Errorf("column %q is in %s, but %s must be in %s", c.Name, c.Unit, field, unit)
 	}
 	return c.Numeric()
 }
 
-// column finds a name as it is, or else in any letter case and spacing.
-func (f finder) column(field, name string) (frame.Column, error) {
-	if c, ok := f.table.Lookup(name); ok {
-		return c, nil
+func (f finder) columns(field string) ([]frame.Column, error) {
+	if f.given[field] == nil {
+		c, err := f.table.Require(usualNames(field)...)
+		if err != nil {
+			return nil, fmt.Errorf("%w; name the right one with columns = { %s = NAME }", err, field)
+		}
+		return []frame.Column{c}, nil
 	}
-	for _, c := range f.table.Columns() {
-		if fold(c.Name) == fold(name) {
-			return c, nil
+	columns := make([]frame.Column, len(f.given[field]))
+	for i, name := range f.given[field] {
+		var err error
+		if columns[i], err = f.table.Require(name); err != nil {
+			return nil, fmt.Errorf("columns.%s: %w", field, err)
 		}
 	}
-	return frame.Column{}, fmt.Errorf("no column %q among %.400q: say which holds the %s with columns = { %s = NAME }",
-		name, strings.Join(f.table.Names(), ", "), field, field)
+	return columns, nil
 }
 
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
+func usualNames(field string) []string {
+	switch field {
+	case "app":
+		return []string{field, "application"}
+	case "time":
+		return []string{field, "runtime", "elapsed"}
+	case "cap":
+		return []string{field, "power_cap", "power_limit"}
+	case "power":
+		return []string{field, "average_power", "mean_power"}
+	}
+	return []string{field}
 }

@@ -21,6 +21,19 @@ type FitOptions struct {
 	SkipInvalid bool
 }
 
+// Read is Fit for a table in a file.
+func Read(ctx context.Context, path string, options FitOptions) (*Profiles, error) {
+	f, err := frame.Read(ctx, path, frame.ReadOptions{})
+	if err != nil {
+		return nil, err
+	}
+	profiles, err := Fit(ctx, f, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return profiles, nil
+}
+
 // Fit returns the profile of each app in a table with a row for each run.
 func Fit(ctx context.Context, f *frame.Frame, options FitOptions) (*Profiles, error) {
 	columns, err := findColumns(f, options.Columns)

@@ -15,7 +15,7 @@ import (
 // "", the column "failed" serves, and without that every lifetime ended in a failure. The unit, such as "h", is that
 // of times that carry none; "" means seconds.
 func SampleOf(f *frame.Frame, time, failed, unit string) (Sample, error) {
-	times, err := f.Numeric(time)
+	times, err := numbers(f, time)
 	if err != nil {
 		return Sample{}, err
 	}
@@ -23,10 +23,10 @@ func SampleOf(f *frame.Frame, time, failed, unit string) (Sample, error) {
 	if s.Unit, err = secondsIn(times, unit); err != nil {
 		return s, err
 	}
-	if _, has := f.Lookup("failed"); failed == "" && !has {
+	if _, has := f.Find("failed"); failed == "" && !has {
 		return s, nil
 	}
-	flags, err := f.Column(cmp.Or(failed, "failed"))
+	flags, err := f.Require(cmp.Or(failed, "failed"))
 	if err != nil {
 		return s, err
 	}
@@ -40,6 +40,14 @@ func SampleOf(f *frame.Frame, time, failed, unit string) (Sample, error) {
 		}
 	}
 	return s, nil
+}
+
+func numbers(f *frame.Frame, name string) (frame.Column, error) {
+	c, err := f.Require(name)
+	if err != nil {
+		return c, err
+	}
+	return c.Numeric()
 }
 
 func secondsIn(times frame.Column, unit string) (float64, error) {
@@ -126,17 +134,17 @@ func (w *Watch) complete(byNode map[string][]outage) error {
 
 // outagesByNode returns the nodes in order of appearance, and the outages of each in order of time.
 func outagesByNode(log *frame.Frame) (nodes []string, byNode map[string][]outage, err error) {
-	names, err := log.Column("node")
+	names, err := log.Require("node")
 	if err != nil {
 		return nil, nil, err
 	}
-	times, err := log.Numeric("time")
+	times, err := numbers(log, "time")
 	if err != nil {
 		return nil, nil, err
 	}
 	repairs := frame.Numbers("repair", make([]float64, log.Len()))
-	if _, has := log.Lookup("repair"); has {
-		if repairs, err = log.Numeric("repair"); err != nil {
+	if _, has := log.Find("repair"); has {
+		if repairs, err = numbers(log, "repair"); err != nil {
 			return nil, nil, err
 		}
 	}
