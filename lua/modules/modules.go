@@ -4,6 +4,10 @@ package modules
 
 import (
 	"patina/lua/bind"
+	"patina/lua/modules/aging"
+	"patina/lua/modules/machine"
+	"patina/lua/modules/power"
+	"patina/lua/modules/resilience"
 	"patina/lua/modules/sweep"
 	"patina/lua/vm"
 )
@@ -12,6 +16,10 @@ import (
 func All() []*bind.Module {
 	return []*bind.Module{
 		// One line each.
+		aging.Module,
+		machine.Module,
+		power.Module,
+		resilience.Module,
 		sweep.Module,
 	}
 }
