@@ -21,8 +21,9 @@ type record struct {
 	Failure  string   `cbor:",omitempty"`
 	Warnings []string `cbor:",omitempty"`
 	Inputs   []input  `cbor:",omitempty"`
-	// Submission is the Slurm submission that computed the point. Only that one believes a failure.
-	Submission string `cbor:",omitempty"`
+	// Submitter is the process that was waiting for the point when its Slurm task began. It alone believes a failure,
+	// or a row whose inputs look different from where it runs.
+	Submitter string `cbor:",omitempty"`
 }
 
 // compute runs the points on s.workers() goroutines, and hands each record to finish, one call at a time.

@@ -130,14 +130,16 @@ func (c *client) sbatch(ctx context.Context, dir string, tasks int, args ...stri
 	// The last of two options wins, so the user's can replace those above, but not those that the submitter needs.
 	options = append(options, c.Options...)
 	options = append(options, "--parsable", "--job-name="+c.name, "--chdir="+dir, "--open-mode=append")
+	// Slurm expands % in the whole path of a log, even in the part that comes from --chdir.
+	logs := "--output=" + strings.ReplaceAll(dir, "%", "%%")
 	if tasks == 0 {
-		options = append(options, "--output=%j_0.log")
+		options = append(options, logs+"/%j_0.log")
 	} else {
 		array := fmt.Sprintf("--array=0-%d", tasks-1)
 		if c.AtOnce > 0 {
 			array += "%" + strconv.Itoa(c.AtOnce)
 		}
-		options = append(options, array, "--output=%A_%a.log")
+		options = append(options, array, logs+"/%A_%a.log")
 	}
 	answer, err := c.call(ctx, batchScript(slices.Concat(c.Command, args)), "sbatch", options...)
 	if err != nil {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"patina/engine/report"
 )
 
 // These tests use the stand-ins in testdata/slurm, for faults that a real Slurm will not show on demand. The real one
@@ -29,6 +31,7 @@ func TestMain(m *testing.M) {
 func openTestPayload(payload []byte, _ *Grid) (func() Worker, error) {
 	return func() Worker {
 		return formula(func(ctx context.Context, p Point) (Row, error) {
+			report.FileRead(ctx, "weights")
 			if _, err := os.Stat("trouble"); err != nil || p.Levels[0] != 2 {
 				return square(ctx, p)
 			}
@@ -139,7 +142,7 @@ func TestSlurmWithoutArrays(t *testing.T) {
 	c := newFakeCluster(t, "")
 	write(t, "config", "MaxArraySize = 0\n")
 	c.run().has(t, allSquares)
-	c.called("sbatch", 2, "--output=%j_0.log")
+	c.called("sbatch", 2, "/%j_0.log")
 }
 
 func TestALostTaskIsSubmittedAgain(t *testing.T) {
@@ -211,19 +214,36 @@ func TestAFailingSqueueMeansUnknownAndTheNextRunTakesOver(t *testing.T) {
 	c.called("sbatch", 1)
 }
 
+// runByHand runs a task of the first array, as Slurm might while no submitter is there.
+func (c fakeCluster) runByHand(variables ...string) {
+	task := exec.CommandContext(c.Context(), "sh", "101.sh")
+	task.Env = append(os.Environ(), variables...)
+	if output, err := task.CombinedOutput(); err != nil {
+		c.Fatalf("%v: %s", err, output)
+	}
+}
+
 func TestARequeuedTaskSkipsWhatIsStored(t *testing.T) {
 	c := newFakeCluster(t, "", "hold", "down")
 	c.interruptAfterLooks().has(t, "error: context canceled")
-	for _, restarts := range []string{"", "1"} {
-		task := exec.CommandContext(t.Context(), "sh", "101.sh")
-		task.Env = append(os.Environ(), "SLURM_ARRAY_TASK_ID=1", "SLURM_RESTART_COUNT="+restarts)
-		if output, err := task.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, output)
-		}
-	}
+	c.runByHand("SLURM_ARRAY_TASK_ID=1")
+	c.runByHand("SLURM_ARRAY_TASK_ID=1", "SLURM_RESTART_COUNT=1")
 	if logs, _ := filepath.Glob("*/*/*" + logSuffix); len(logs) != 1 {
 		t.Errorf("the store has the logs %v, want one", logs)
 	}
+}
+
+func TestTakingOverDoesNotServeStalePoints(t *testing.T) {
+	c := newFakeCluster(t, "", "hold", "down")
+	c.interruptAfterLooks().has(t, "error: context canceled")
+	c.runByHand("SLURM_ARRAY_TASK_ID=0")
+	c.runByHand("SLURM_ARRAY_TASK_ID=1")
+	write(t, "weights", "changed while nobody watched")
+	for _, name := range []string{"hold", "down", "queue/101 0", "queue/101 1"} {
+		_ = os.Remove(name)
+	}
+	c.run().has(t, allSquares)
+	c.called("sbatch", 2)
 }
 
 func FuzzSlurmAnswers(f *testing.F) {

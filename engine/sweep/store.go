@@ -64,8 +64,8 @@ func newStore(dir string, grid *Grid) *store {
 }
 
 // collect reads what the logs have gained since the last call, and adds to the tally the points that it lacks and
-// can trust: those whose inputs are unchanged, and whatever the given submission computed. It returns their number.
-func (s *store) collect(ctx context.Context, tally *tally, submission string) (int, error) {
+// can trust: those whose inputs are unchanged, and whatever was computed for the given submitter. It returns their number.
+func (s *store) collect(ctx context.Context, tally *tally, submitter string) (int, error) {
 	entries, err := os.ReadDir(s.dir)
 	if err != nil {
 		return 0, fmt.Errorf("cannot read the store: %w", err)
@@ -81,7 +81,7 @@ func (s *store) collect(ctx context.Context, tally *tally, submission string) (i
 			if !wanted || tally.settled[index] {
 				return
 			}
-			if submission != "" && r.Submission == submission || r.Failure == "" && s.unchanged(r.Inputs, current) {
+			if submitter != "" && r.Submitter == submitter || r.Failure == "" && s.unchanged(r.Inputs, current) {
 				for _, in := range r.Inputs {
 					in.announce(ctx)
 				}
@@ -163,21 +163,23 @@ func decodeRecord(line []byte) (*record, bool) {
 
 // A pointLog appends records to a file that nobody else writes. The file is made with the first record.
 type pointLog struct {
-	path       string
-	submission string
-	file       *os.File
+	path      string
+	submitter string
+	file      *os.File
 }
 
-func (s *store) newLog(submission string) *pointLog { return newLog(s.dir, submission) }
+func (s *store) newLog(submitter string) *pointLog { return newLog(s.dir, submitter) }
 
-func newLog(dir, submission string) *pointLog {
-	return &pointLog{path: filepath.Join(dir, strings.ToLower(rand.Text())+logSuffix), submission: submission}
+func newLog(dir, submitter string) *pointLog {
+	return &pointLog{path: filepath.Join(dir, newID()+logSuffix), submitter: submitter}
 }
+
+func newID() string { return strings.ToLower(rand.Text()[:16]) }
 
 // append survives the death of the process at once. It does not wait for the disk: what a power cut tears fails its
 // checksum and is computed again.
 func (l *pointLog) append(k key, r *record) error {
-	r.Key, r.Submission = k, l.submission
+	r.Key, r.Submitter = k, l.submitter
 	line, err := encodeRecord(r)
 	if err == nil && l.file == nil {
 		l.file, err = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)

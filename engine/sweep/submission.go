@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -34,7 +32,7 @@ const (
 
 // A submission is what a submitter must remember to take over from one that was killed.
 type submission struct {
-	ID      string // in the jobs' name, and in the records of their points
+	ID      string // in the jobs' name
 	Cluster string
 	// Jobs holds each array's job id. It is "" from just before sbatch is called until its answer is known.
 	Jobs []string
@@ -45,7 +43,7 @@ type submission struct {
 // A job is what the tasks of a submission share.
 type job struct {
 	Build      string
-	Submission string
+	Submitter  string
 	WorkingDir string
 	Axes       []Axis
 	Seed       uint64
@@ -88,7 +86,7 @@ func openSubmission(ctx context.Context, dir string) *submission {
 	if !errors.Is(err, fs.ErrNotExist) {
 		report.Warnf(ctx, "the record of earlier Slurm jobs in %s is damaged, so their points are submitted again", dir)
 	}
-	return &submission{ID: strings.ToLower(rand.Text()[:12]), dir: dir}
+	return &submission{ID: newID(), dir: dir}
 }
 
 func (s *submission) jobName() string { return "patina-" + s.ID }

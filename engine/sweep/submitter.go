@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"patina/engine/report"
@@ -15,6 +16,7 @@ import (
 // A submitter sees a sweep through Slurm. The store alone says which points are done; the queue only says which
 // tasks may still deliver.
 type submitter struct {
+	id    string
 	sweep *Sweep
 	store *store
 	tally *tally
@@ -36,6 +38,9 @@ type task struct {
 
 func submit(ctx context.Context, sweep *Sweep, store *store, tally *tally) error {
 	dir := submissionDir(store, sweep.Grid)
+	if strings.Contains(dir, `\`) {
+		return fmt.Errorf("the store's path has a backslash, which Slurm drops from the names of its logs: %s", dir)
+	}
 	unlock, err := lock(ctx, dir)
 	if err != nil {
 		return err
@@ -43,7 +48,7 @@ func submit(ctx context.Context, sweep *Sweep, store *store, tally *tally) error
 	defer unlock()
 
 	s := &submitter{
-		sweep: sweep, store: store, tally: tally, state: openSubmission(ctx, dir),
+		id: newID(), sweep: sweep, store: store, tally: tally, state: openSubmission(ctx, dir),
 		pace: cmp.Or(sweep.Slurm.pace, usualPace()), arrayLimit: -1, warned: map[string]bool{},
 	}
 	s.slurm = client{Slurm: sweep.Slurm, name: s.state.jobName(), timeout: s.pace.command}
@@ -59,7 +64,7 @@ func submit(ctx context.Context, sweep *Sweep, store *store, tally *tally) error
 
 // start takes over the tasks of an earlier submitter, and submits the points that nobody has.
 func (s *submitter) start(ctx context.Context) error {
-	if _, err := s.store.collect(ctx, s.tally, s.state.ID); err != nil || s.tally.left == 0 {
+	if _, err := s.store.collect(ctx, s.tally, s.id); err != nil || s.tally.left == 0 {
 		return err
 	}
 	s.store.warnOfDamage(ctx, s.tally)
@@ -115,7 +120,7 @@ func (s *submitter) writeJob() error {
 	}
 	_ = os.Remove(s.state.path(refusalFile)) // one left for a killed submitter may no longer hold
 	return writeFile(s.state.path(jobFile), job{
-		Build: program, Submission: s.state.ID, WorkingDir: workingDir,
+		Build: program, Submitter: s.id, WorkingDir: workingDir,
 		Axes: s.sweep.Grid.axes, Seed: s.sweep.Seed, Workers: max(s.slurm.CPUs, 1), Payload: s.slurm.Payload,
 	})
 }
@@ -178,7 +183,7 @@ func (s *submitter) watch(ctx context.Context) error {
 }
 
 func (s *submitter) collect(ctx context.Context) error {
-	added, err := s.store.collect(ctx, s.tally, s.state.ID)
+	added, err := s.store.collect(ctx, s.tally, s.id)
 	if added > 0 {
 		s.losses.anyDelivered = true
 	}
@@ -213,7 +218,7 @@ func (s *submitter) stop(ctx context.Context, outcome error) {
 			err, s.slurm.name)
 		return
 	}
-	_, _ = s.store.collect(ctx, s.tally, s.state.ID) // only to count the last points in; they are stored either way
+	_, _ = s.store.collect(ctx, s.tally, s.id) // only to count the last points in; they are stored either way
 	s.state.forget()
 }
 

@@ -29,12 +29,12 @@ func RunTask(ctx context.Context, arrayPath string, open func(payload []byte, gr
 	storeDir := filepath.Dir(dir)
 	if os.Getenv("SLURM_RESTART_COUNT") != "" {
 		done := newTally(context.Background(), s.Grid)
-		if _, err := newStore(storeDir, s.Grid).collect(ctx, done, j.Submission); err != nil {
+		if _, err := newStore(storeDir, s.Grid).collect(ctx, done, j.Submitter); err != nil {
 			return err
 		}
 		points = slices.DeleteFunc(points, func(point int) bool { return done.settled[point] })
 	}
-	log := newLog(storeDir, j.Submission)
+	log := newLog(storeDir, j.Submitter)
 	err = s.compute(ctx, points, true, func(index int, r *record) error {
 		if err := log.append(s.Grid.key(index), r); err != nil {
 			return err
