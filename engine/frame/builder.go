@@ -7,10 +7,9 @@ import (
 	"strconv"
 )
 
-// Values returns a column of float64, int, string, bool or nil (missing) cells, which must be of one kind.
+// Values returns a column of float64, int, string, bool or nil (missing) cells. Cells of several kinds become text.
 func Values(name string, values []any) (Column, error) {
-	c, first := Numbers(name, missingNumbers(len(values))), -1
-	var texts []string
+	c, seen := Numbers(name, missingNumbers(len(values))), false
 	for row, value := range values {
 		kind := Number
 		switch v := value.(type) {
@@ -23,24 +22,31 @@ func Values(name string, values []any) (Column, error) {
 		case bool:
 			kind, c.numbers[row] = Bool, truth(v)
 		case string:
-			if texts == nil {
-				texts = make([]string, len(values))
-			}
-			kind, texts[row] = Text, v
+			kind = Text
 		default:
 			return c, fmt.Errorf("column %q, row %d: a cell must be a number, text or boolean", name, row+1)
 		}
-		if first < 0 {
-			first, c.Kind = row, kind
-		} else if kind != c.Kind {
-			return c, fmt.Errorf("column %q mixes kinds: row %d is %s (%v), but row %d is %s (%v)",
-				name, first+1, c.Kind, values[first], row+1, kind, value)
+		if seen && kind != c.Kind {
+			kind = Text
 		}
+		c.Kind, seen = kind, true
 	}
 	if c.Kind == Text {
-		return Texts(name, texts), nil
+		return Texts(name, mapped(values, textOf)), nil
 	}
 	return c, nil
+}
+
+func textOf(value any) string {
+	switch v := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return v
+	case float64:
+		return Numbers("", []float64{v}).Text(0)
+	}
+	return fmt.Sprint(value)
 }
 
 func missingNumbers(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }

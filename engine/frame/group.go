@@ -113,11 +113,17 @@ func (c Column) Labels() []string {
 	return labels
 }
 
+// Source returns the frame that was grouped.
+func (g *Groups) Source() *Frame { return g.source }
+
+// Summary returns a column with a cell for each group.
+func (g *Groups) Summary(s Summary) (Column, error) { return s.over(g.source, g.rows) }
+
 // Summarize returns a row for each group: its keys, then the summaries.
 func (g *Groups) Summarize(summaries ...Summary) (*Frame, error) {
 	columns := g.keys.Columns()
 	for _, s := range summaries {
-		c, err := s.over(g.source, g.rows)
+		c, err := g.Summary(s)
 		if err != nil {
 			return nil, err
 		}

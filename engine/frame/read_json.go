@@ -160,9 +160,9 @@ func jsonColumn(cells []any, unit table.Unit, asText bool, options ReadOptions) 
 	}
 	c, err := Values("", values)
 	switch {
-	case asText || err != nil:
+	case asText || err != nil || c.Kind == Text && !allDates:
 		return Texts("", texts)
-	case c.Kind == Text && allDates:
+	case c.Kind == Text:
 		return Numbers("", dates).WithUnit(Date)
 	case c.Kind == Number:
 		c.Unit = unit.Base

@@ -16,10 +16,7 @@ func (c Column) Matcher(values ...any) (func(row int) bool, error) {
 	if c.Kind == Text {
 		texts := map[string]bool{}
 		for _, value := range values {
-			if number, ok := value.(float64); ok {
-				value = FormatNumber(number)
-			}
-			texts[fmt.Sprint(value)] = true
+			texts[textOf(value)] = true
 		}
 		return func(row int) bool { return texts[c.text(row)] }, nil
 	}
@@ -241,4 +238,29 @@ func (f *Frame) jointKeys(other *Frame, names []string) ([]Column, error) {
 		}
 	}
 	return keys, nil
+}
+
+// Where returns the rows whose cell in a column is one of the values, as Matcher judges.
+func (f *Frame) Where(name string, values ...any) (*Frame, error) {
+	c, err := f.Column(name)
+	if err != nil {
+		return nil, err
+	}
+	matches, err := c.Matcher(values...)
+	if err != nil {
+		return nil, err
+	}
+	return f.Filter(matches), nil
+}
+
+// Distinct returns the first of the rows that agree in the named columns, or in all if there are no names.
+func (f *Frame) Distinct(names ...string) (*Frame, error) {
+	if len(names) == 0 {
+		names = f.Names()
+	}
+	groups, err := f.Group(names...)
+	if err != nil {
+		return nil, err
+	}
+	return f.Take(mapped(groups.rows, Summary{}.pick)), nil
 }
