@@ -20,7 +20,9 @@ func (s *Stream) Uniform(low, high float64) float64 {
 func (s *Stream) LogNormal(mu, sigma float64) float64 { return math.Exp(mu + sigma*s.Normal()) }
 
 // Weibull draws from the Weibull distribution of a positive shape and scale.
-func (s *Stream) Weibull(shape, scale float64) float64 { return scale * math.Pow(s.Exponential(), 1/shape) }
+func (s *Stream) Weibull(shape, scale float64) float64 {
+	return scale * math.Pow(s.Exponential(), 1/shape)
+}
 
 // Pareto draws from the Pareto distribution of a positive shape, whose least value is scale.
 func (s *Stream) Pareto(shape, scale float64) float64 { return scale * math.Exp(s.Exponential()/shape) }
@@ -64,7 +66,9 @@ const streamVersion = 1
 type wireStream struct{ State uint64 }
 
 // MarshalBinary implements encoding.BinaryMarshaler.
-func (s *Stream) MarshalBinary() ([]byte, error) { return codec.Marshal(streamVersion, wireStream{s.state}) }
+func (s *Stream) MarshalBinary() ([]byte, error) {
+	return codec.Marshal(streamVersion, wireStream{s.state})
+}
 
 // UnmarshalBinary implements encoding.BinaryUnmarshaler.
 func (s *Stream) UnmarshalBinary(data []byte) error {

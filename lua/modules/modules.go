@@ -5,9 +5,11 @@ package modules
 import (
 	"patina/lua/bind"
 	"patina/lua/modules/aging"
+	"patina/lua/modules/frame"
 	"patina/lua/modules/machine"
 	"patina/lua/modules/power"
 	"patina/lua/modules/resilience"
+	"patina/lua/modules/stats"
 	"patina/lua/modules/sweep"
 	"patina/lua/vm"
 )
@@ -17,9 +19,11 @@ func All() []*bind.Module {
 	return []*bind.Module{
 		// One line each.
 		aging.Module,
+		frame.Module,
 		machine.Module,
 		power.Module,
 		resilience.Module,
+		stats.Module,
 		sweep.Module,
 	}
 }

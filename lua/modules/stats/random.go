@@ -125,7 +125,9 @@ func distribution(name, doc, arguments string, draw func(*stats.Stream, float64,
 	return method{
 		Name: name, Doc: doc, Example: "print(stats.random(7):" + name + "(" + arguments + "))",
 		Params: []bind.Param{a, b}, Returns: bind.Number,
-		Run: func(c *bind.Call, s *stats.Stream) (any, error) { return draw(s, c.Float(a.Name), c.Float(b.Name)), nil },
+		Run: func(c *bind.Call, s *stats.Stream) (any, error) {
+			return draw(s, c.Float(a.Name), c.Float(b.Name)), nil
+		},
 	}
 }
 
