@@ -120,11 +120,9 @@ func describeRange[T cmp.Ordered](values []T, show func(T) string) string {
 }
 
 func (w *Workload) describeLimits() string {
-	without, over := 0, 0
+	without, over := w.WithoutLimit(), 0
 	for i, limit := range w.jobs.Limit {
-		if !w.HasLimit(i) {
-			without++
-		} else if w.jobs.Runtime[i] > limit {
+		if w.jobs.Runtime[i] > limit {
 			over++
 		}
 	}

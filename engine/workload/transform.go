@@ -51,6 +51,15 @@ func (w *Workload) Batches(n int) ([]*Workload, error) {
 	return batches, nil
 }
 
+// Only returns job i alone, at its own time. In an endless workload i may lie in any cycle.
+func (w *Workload) Only(i int) *Workload {
+	alone := w.take([]int{i % w.Len()})
+	alone.jobs = alone.submittedAt([]float64{alone.jobs.Submit[0] + float64(i/w.Len())*w.period})
+	alone.jobs.Limit[0] = w.jobs.Limit[i%w.Len()]
+	alone.period, alone.source.Skipped = 0, nil
+	return alone
+}
+
 // Where returns the jobs that keep accepts, at the times they had. It stops at keep's first error.
 func (w *Workload) Where(keep func(i int) (bool, error)) (*Workload, error) {
 	var rows []int
@@ -196,7 +205,7 @@ func (w *Workload) Forever() (*Workload, error) {
 // Finite returns an error, which names what was asked for, if the workload is endless.
 func (w *Workload) Finite(what string) error {
 	if w.Endless() {
-		return fmt.Errorf("an endless workload has no %s: ask before repeated(), or give it a number of cycles", what)
+		return fmt.Errorf("the workload is endless, which rules out %s: do it before repeated(), or give that a number of cycles", what)
 	}
 	return nil
 }

@@ -84,6 +84,17 @@ func (w *Workload) Limit() []float64 { return w.jobs.Limit }
 // HasLimit reports whether job i came with a limit of its own.
 func (w *Workload) HasLimit(i int) bool { return w.unlimited == nil || !w.unlimited[i] }
 
+// WithoutLimit returns the number of jobs that came without a limit.
+func (w *Workload) WithoutLimit() int {
+	count := 0
+	for _, none := range w.unlimited {
+		if none {
+			count++
+		}
+	}
+	return count
+}
+
 // ID returns the id of job i, counted from 0. Ids may repeat.
 func (w *Workload) ID(i int) string {
 	return w.jobs.Further[0].Text(i)

@@ -1,0 +1,287 @@
+package trace
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"patina/engine/files"
+	"patina/engine/frame"
+	"patina/engine/frame/table"
+	"patina/engine/units"
+)
+
+// pbsEntry is a line of an accounting log of PBS Professional, OpenPBS, Torque or Cobalt:
+//
+//	03/14/2024 08:00:00;E;17.server;user=u1 qtime=1710400000 start=1710400060 end=1710403200 Resource_List.nodect=2 ...
+type pbsEntry struct {
+	kind      byte
+	id, pairs []byte
+}
+
+// pbsJob holds the values that matter in the entry of a job that ended.
+type pbsJob struct {
+	created, queued, start, end, limit      []byte
+	nodes, uniqueNodes, cores, gpus, status []byte
+	user, account, project, queue, name     []byte
+	hosts                                   []byte
+}
+
+type pbsReader struct {
+	*log
+	labels              [5]frame.TextBuilder
+	cores, gpus, status []float64
+	open                map[string]struct{} // jobs that were queued or started, and have not ended
+	reruns, arrays      int
+}
+
+func cutPBSEntry(line []byte) (entry pbsEntry, ok bool) {
+	const stamp = len("01/02/2006 15:04:05")
+	when, rest, _ := bytes.Cut(line, []byte(";"))
+	if len(when) < stamp || when[2] != '/' || when[5] != '/' || len(rest) < 2 || rest[1] != ';' {
+		return entry, false
+	}
+	entry.kind = rest[0]
+	entry.id, entry.pairs, ok = bytes.Cut(rest[2:], []byte(";"))
+	return entry, ok && (entry.kind|' ')-'a' < 26
+}
+
+func looksLikePBS(head []byte) bool {
+	tried := 0
+	for line := range bytes.FieldsFuncSeq(head, isNewline) {
+		if entry, ok := cutPBSEntry(line); ok && bytes.IndexByte(entry.pairs, '=') >= 0 {
+			return true
+		}
+		if tried++; tried == latestHeader {
+			break
+		}
+	}
+	return false
+}
+
+func readPBS(in *input) (*log, error) {
+	r := &pbsReader{log: newLog(in, "PBS or Cobalt accounting", cmp.Or(in.options.wantedUnit(), unitNodes)), open: map[string]struct{}{}}
+	lines := files.NewLines(in)
+	for line, ok := lines.Next(); ok; line, ok = lines.Next() {
+		if err := r.readLine(lines.Number(), line); err != nil {
+			return nil, err
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return nil, atLine(lines.Number()+1, err)
+	}
+	r.addColumns()
+	if len(r.open) > 0 {
+		r.note("%s with no E record left out, being deleted, waiting or running", units.Plural(len(r.open), "job"))
+	}
+	if r.reruns > 0 {
+		r.note("%s left out: a job that was rerun counts once", units.Plural(r.reruns, "interrupted run"))
+	}
+	if r.arrays > 0 {
+		r.note("%s left out: an array's subjobs count, and not the array", units.Plural(r.arrays, "array record"))
+	}
+	return r.log, nil
+}
+
+func (r *pbsReader) readLine(number int, line []byte) error {
+	entry, ok := cutPBSEntry(line)
+	switch {
+	case !ok && (isBlank(line) || isComment(line)):
+	case !ok:
+		return r.skipDamaged(number, errors.New("the line does not start with a date, a record type and an id"))
+	case entry.kind == 'Q' || entry.kind == 'S':
+		if _, seen := r.open[string(entry.id)]; !seen {
+			r.open[string(entry.id)] = struct{}{}
+		}
+	case entry.kind == 'R':
+		r.reruns++
+	case entry.kind == 'E':
+		delete(r.open, string(entry.id))
+		if !bytes.Contains(entry.id, []byte("[]")) {
+			return r.readJob(number, entry)
+		}
+		r.arrays++
+	}
+	return nil
+}
+
+func (r *pbsReader) readJob(line int, entry pbsEntry) error {
+	var job pbsJob
+	for pairs := entry.pairs; len(pairs) > 0; {
+		var key, value []byte
+		key, value, pairs = cutPair(pairs)
+		if slot := job.slot(key); slot != nil {
+			*slot = value
+		}
+	}
+	var values pbsValues
+	cores, gpus := values.number(job.cores), values.number(job.gpus)
+	rec := record{
+		line: line, id: entry.id, submit: values.number(firstOf(job.queued, job.created)), start: values.number(job.start),
+		limit: values.duration(job.limit), size: sizeIn(r.source.Unit, job.countNodes(&values), cores, gpus),
+	}
+	end := values.number(job.end)
+	switch rec.runtime = math.Round((end-rec.start)*1e6) / 1e6; { // Unix times hold no finer digits
+	case values.err != nil:
+		return r.skipDamaged(line, values.err)
+	case !(rec.start > 0):
+		rec.skip = neverStarted
+	case !(end > 0):
+		rec.skip = notEnded
+	}
+	if kept, err := r.keep(&rec); !kept {
+		return err
+	}
+	if string(job.project) == "_pbs_project_default" {
+		job.project = nil
+	}
+	for i, text := range [...][]byte{job.user, firstOf(job.account, job.project), job.queue, job.name, firstHost(job.hosts, rec.size)} {
+		r.labels[i].Append(table.Clean(text))
+	}
+	r.cores, r.gpus, r.status = append(r.cores, cores), append(r.gpus, gpus), append(r.status, new(pbsValues).number(job.status))
+	return nil
+}
+
+// cutPair takes the first key=value off a list of them. A value with blanks may be quoted.
+func cutPair(pairs []byte) (key, value, rest []byte) {
+	word, rest := nextWord(pairs)
+	key, value, _ = bytes.Cut(word, []byte("="))
+	if len(value) == 0 {
+		return key, nil, rest
+	}
+	from := len(pairs) - len(rest) - len(value)
+	if quote := value[0]; quote == '"' || quote == '\'' {
+		if length := bytes.IndexByte(pairs[from+1:], quote); length >= 0 {
+			return key, pairs[from+1 : from+1+length], pairs[from+2+length:]
+		}
+	}
+	if bytes.HasPrefix(rest, []byte(" day")) { // Cobalt writes 1 day, 0:00:00
+		_, rest = nextWord(rest)
+		_, rest = nextWord(rest)
+		value = pairs[from : len(pairs)-len(rest)]
+	}
+	return key, value, rest
+}
+
+func (j *pbsJob) slot(key []byte) *[]byte {
+	if resource, ok := bytes.CutPrefix(key, []byte("Resource_List.")); ok {
+		return j.resourceSlot(resource)
+	}
+	switch string(key) {
+	case "ctime":
+		return &j.created
+	case "qtime":
+		return &j.queued
+	case "start":
+		return &j.start
+	case "end":
+		return &j.end
+	case "user":
+		return &j.user
+	case "account":
+		return &j.account
+	case "project":
+		return &j.project
+	case "queue":
+		return &j.queue
+	case "jobname":
+		return &j.name
+	case "exec_host":
+		return &j.hosts
+	case "unique_node_count":
+		return &j.uniqueNodes
+	case "total_execution_slots":
+		return &j.cores
+	case "Exit_status":
+		return &j.status
+	}
+	return nil
+}
+
+func (j *pbsJob) resourceSlot(resource []byte) *[]byte {
+	switch string(resource) {
+	case "nodect":
+		return &j.nodes
+	case "walltime":
+		return &j.limit
+	case "ncpus":
+		if j.cores == nil {
+			return &j.cores
+		}
+	case "ngpus", "gpus":
+		return &j.gpus
+	}
+	return nil
+}
+
+// countNodes falls back on the distinct hosts in a list such as n1/0+n1/1+n2/0.
+func (j *pbsJob) countNodes(values *pbsValues) float64 {
+	if count := values.number(firstOf(j.nodes, j.uniqueNodes)); count > 0 || j.hosts == nil {
+		return count
+	}
+	hosts := map[string]bool{}
+	for slot := range bytes.SplitSeq(j.hosts, []byte("+")) {
+		host, _, _ := bytes.Cut(slot, []byte("/"))
+		hosts[string(host)] = true
+	}
+	return float64(len(hosts))
+}
+
+// firstHost gives the name alone for a job on one node, so that jobs which shared it can be seen.
+func firstHost(hosts []byte, size float64) []byte {
+	if size == 1 {
+		hosts, _, _ = bytes.Cut(hosts, []byte("/"))
+	}
+	return hosts
+}
+
+func firstOf(a, b []byte) []byte {
+	if len(a) > 0 {
+		return a
+	}
+	return b
+}
+
+// pbsValues parses values, and remembers one that it could not.
+type pbsValues struct{ err error }
+
+func (v *pbsValues) number(text []byte) float64 {
+	if table.IsMissing(text) {
+		return math.NaN()
+	}
+	value, ok := parseNumber(text)
+	if !ok {
+		v.err = fmt.Errorf("%.40q is neither a number nor a duration", text)
+		return math.NaN()
+	}
+	return value
+}
+
+func (v *pbsValues) duration(text []byte) float64 {
+	if bytes.Count(text, []byte(":")) == 3 { // Torque may write days first
+		text = bytes.Replace(text, []byte(":"), []byte("-"), 1)
+	}
+	if seconds, ok := table.ParseClock(text); ok {
+		return seconds
+	}
+	return v.number(text)
+}
+
+// addColumns leaves out those that the log never fills.
+func (r *pbsReader) addColumns() {
+	columns := []frame.Column{frame.Numbers(unitCores, r.cores), frame.Numbers(unitGPUs, r.gpus), frame.Numbers("exit_status", r.status)}
+	for i, name := range [...]string{"user", "account", "partition", "name", hostsColumn} {
+		columns = append(columns, r.labels[i].Column(name))
+	}
+	r.jobs.Further = slices.DeleteFunc(columns, func(column frame.Column) bool {
+		for row := range column.Len() {
+			if !column.Missing(row) {
+				return false
+			}
+		}
+		return true
+	})
+}

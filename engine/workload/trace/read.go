@@ -1,0 +1,124 @@
+// Package trace reads job logs as centres keep them, and writes workloads for other tools.
+//
+// Read recognises the format from the content. Each reader gathers a log: jobs on the file's clock, and the records
+// that it skipped. What all formats share, such as units, time 0 and warnings, is then done in one place.
+package trace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"patina/engine/frame/table"
+	"patina/engine/suggest"
+	"patina/engine/units"
+	"patina/engine/workload"
+)
+
+// Options settle what a log leaves open. The zero value suits most.
+type Options struct {
+	table.Options // the names of the columns if there is no header, the time zone, and the like
+
+	Format       string            // one of Formats; "" goes by the content
+	Columns      map[string]string // for a table: the heading that holds each of Fields, where it has no usual name
+	Unit         string            // one of Units; "" keeps the file's
+	CoresPerNode int               // converts between cores and nodes; alone, it asks for nodes
+	Speed        float64           // operations per second of a node, for Batsim's computing profiles
+}
+
+// Formats lists the values of Options.Format.
+func Formats() []string { return []string{"swf", "sacct", "pbs", "cobalt", "batsim", "csv", "alcf"} }
+
+// Read reads a job log, compressed or not. The first job comes at time 0. Warnings go to the context's reporter.
+func Read(ctx context.Context, path string, options Options) (*workload.Workload, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	in, err := open(ctx, path, options)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	w, err := in.workload()
+	if err == nil {
+		return w, nil
+	}
+	if at, ok := errors.AsType[*lineError](err); ok {
+		return nil, fmt.Errorf("%s:%d: %w", path, at.line, at.err)
+	}
+	if _, ok := errors.AsType[placedError](err); ok {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%s: %w", path, err)
+}
+
+func (o Options) check() error {
+	switch {
+	case o.Format != "" && !slices.Contains(Formats(), o.Format):
+		return suggest.Unknown("format", o.Format, Formats())
+	case o.Unit != "" && !slices.Contains(Units(), o.Unit):
+		return suggest.Unknown("unit", o.Unit, Units())
+	case o.CoresPerNode < 0 || o.CoresPerNode > workload.MaxSize:
+		return fmt.Errorf("cores_per_node must be from 1 to %s, and is %d", units.Count(workload.MaxSize), o.CoresPerNode)
+	case !(o.Speed >= 0) || math.IsInf(o.Speed, 0):
+		return fmt.Errorf("speed must be positive and finite, and is %g", o.Speed)
+	}
+	return checkFields(o.Columns)
+}
+
+func (in *input) workload() (*workload.Workload, error) {
+	if len(in.head) < headSize && len(bytes.TrimSpace(in.head)) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	format := in.format()
+	if in.options.namesColumns() && !slices.Contains([]string{"csv", "alcf", "sacct"}, format) {
+		return nil, fmt.Errorf("the option columns is for tables, and the format is %s", format)
+	}
+	l, err := in.read(format)
+	if err != nil {
+		return nil, err
+	}
+	return l.finish()
+}
+
+func (o Options) namesColumns() bool { return len(o.Columns) > 0 || len(o.Names) > 0 }
+
+func (in *input) format() string {
+	switch {
+	case in.options.Format != "":
+		return in.options.Format
+	case looksLikeSacctJSON(in.head):
+		return "sacct"
+	case looksLikeJSON(in.head):
+		return "batsim"
+	case looksLikePBS(in.head):
+		return "pbs"
+	case len(in.options.Names) == 0 && looksLikeSWF(in.head):
+		return "swf"
+	}
+	return "csv"
+}
+
+func (in *input) read(format string) (*log, error) {
+	switch {
+	case format == "swf":
+		return readSWF(in)
+	case format == "pbs" || format == "cobalt":
+		return readPBS(in)
+	case format == "batsim":
+		return readBatsim(in)
+	case format == "sacct" && looksLikeJSON(in.head):
+		return readSacctJSON(in)
+	}
+	if dump := recogniseDump(in); dump != nil {
+		return readSheet(in, dump)
+	}
+	delimited, err := openDelimited(in)
+	if err != nil {
+		return nil, err
+	}
+	return readSheet(in, delimited)
+}

@@ -1,0 +1,171 @@
+package trace
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"patina/engine/frame"
+	"patina/engine/units"
+)
+
+// slurmJob is the part of a job in `sacct --json` that matters here. The names have held from Slurm 21.08 on, but
+// not the types: see slurmNumber and slurmState.
+type slurmJob struct {
+	ID    slurmNumber `json:"job_id"`
+	Array struct {
+		ID   slurmNumber `json:"job_id"`
+		Task slurmNumber `json:"task_id"`
+	}
+	Time  struct{ Submission, Start, End, Elapsed, Limit slurmNumber }
+	State struct{ Current slurmState }
+	Nodes slurmNumber `json:"allocation_nodes"`
+	Hosts string      `json:"nodes"`
+	TRES  struct{ Allocated []slurmResource }
+
+	User, Account, Partition, QOS, Cluster, Name string
+}
+
+type slurmResource struct {
+	Type, Name string
+	Count      slurmNumber
+}
+
+// A slurmNumber is written bare, as null or, from 23.02 on, as an object that says whether it is set and finite.
+type slurmNumber struct {
+	value float64
+	set   bool
+}
+
+// slurmNoValue is the lower of the two values that stand for "not set" and "infinite" in a 32-bit field.
+const slurmNoValue = 1<<32 - 2
+
+func (n *slurmNumber) UnmarshalJSON(text []byte) error {
+	if text[0] != '{' {
+		n.value, n.set = parseNumber(bytes.Trim(text, `"`))
+		return nil
+	}
+	var object struct {
+		Set, Infinite bool
+		Number        float64
+	}
+	err := json.Unmarshal(text, &object)
+	n.value, n.set = object.Number, object.Set && !object.Infinite
+	return err
+}
+
+// orNaN returns the number, or NaN if there is none.
+func (n slurmNumber) orNaN() float64 {
+	if !n.set || n.value >= slurmNoValue {
+		return math.NaN()
+	}
+	return n.value
+}
+
+// A slurmState is a word or, from 23.11 on, a list that starts with one.
+type slurmState string
+
+func (s *slurmState) UnmarshalJSON(text []byte) error {
+	if text[0] != '[' {
+		return json.Unmarshal(text, (*string)(s))
+	}
+	var words []string
+	err := json.Unmarshal(text, &words)
+	if len(words) > 0 {
+		*s = slurmState(words[0])
+	}
+	return err
+}
+
+func looksLikeSacctJSON(head []byte) bool {
+	return looksLikeJSON(head) && slices.ContainsFunc([]string{`"allocation_nodes"`, `"derived_exit_code"`, `"data_parser"`, `"openapi`},
+		func(key string) bool { return bytes.Contains(head, []byte(key)) })
+}
+
+// readSacctJSON reads one document, or several that were appended to one file.
+func readSacctJSON(in *input) (*log, error) {
+	l, stream := newLog(in, "sacct JSON", cmp.Or(in.options.wantedUnit(), unitNodes)), newJSONStream(in)
+	names := [...]string{"user", "account", "partition", "state", "qos", "cluster", "name", hostsColumn}
+	var labels [len(names)]frame.TextBuilder
+	var cores, gpus []float64
+	readJob := func(line int) error {
+		var job slurmJob
+		if err := stream.value(&job); err != nil {
+			return err
+		}
+		kept, err := l.keep(job.record(line, l.source.Unit))
+		if kept {
+			for i, text := range [...]string{job.User, job.Account, job.Partition, string(job.State.Current), job.QOS, job.Cluster, job.Name, job.Hosts} {
+				labels[i].Append([]byte(text))
+			}
+			cores, gpus = append(cores, job.allocated("cpu", "")), append(gpus, job.allocated("gres", "gpu"))
+		}
+		return err
+	}
+	for done := false; !done; {
+		err := stream.members("the output of sacct", func(key string) error {
+			if key == "jobs" {
+				return stream.items(key, readJob)
+			}
+			return stream.skip()
+		})
+		if err == nil {
+			done, err = stream.atEnd()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	l.add(frame.Numbers(unitCores, cores))
+	l.add(frame.Numbers(unitGPUs, gpus))
+	for i, name := range names {
+		l.add(labels[i].Column(name))
+	}
+	return l, nil
+}
+
+func (j *slurmJob) record(line int, unit string) *record {
+	nodes := j.Nodes.orNaN()
+	if !(nodes > 0) {
+		nodes = j.allocated("node", "")
+	}
+	r := &record{
+		line: line, id: j.id(), submit: j.Time.Submission.orNaN(), start: j.Time.Start.orNaN(),
+		runtime: j.Time.Elapsed.orNaN(), limit: j.Time.Limit.orNaN() * units.Minute,
+		size: sizeIn(unit, nodes, j.allocated("cpu", ""), j.allocated("gres", "gpu")),
+	}
+	switch {
+	case !(r.start > 0) || j.Hosts == noneAssigned:
+		r.skip = neverStarted
+	case !(j.Time.End.orNaN() > 0) || isActive([]byte(j.State.Current)):
+		r.skip = notEnded
+	}
+	return r
+}
+
+// id spells an array task as sacct's JobID does.
+func (j *slurmJob) id() []byte {
+	if task := j.Array.Task.orNaN(); j.Array.ID.orNaN() > 0 && task >= 0 {
+		return strconv.AppendInt(append(strconv.AppendInt(nil, int64(j.Array.ID.value), 10), '_'), int64(task), 10)
+	}
+	return strconv.AppendInt(nil, int64(j.ID.value), 10)
+}
+
+// allocated returns how much of a resource the job held. Typed ones, such as gpu:a100, count if there is no total.
+func (j *slurmJob) allocated(kind, name string) float64 {
+	typed := 0.0
+	for _, resource := range j.TRES.Allocated {
+		switch {
+		case resource.Type != kind:
+		case resource.Name == name:
+			return resource.Count.value
+		case strings.HasPrefix(resource.Name, name+":"):
+			typed += resource.Count.value
+		}
+	}
+	return typed
+}

@@ -1,0 +1,170 @@
+package trace
+
+import (
+	"bytes"
+	"errors"
+	"math"
+
+	"patina/engine/frame/table"
+)
+
+var errCutID = errors.New("the id is cut short, so a step cannot be told from a job: use --parsable2, or JobID%30")
+
+func (r *sheetReader) cell(f field) []byte {
+	if !r.has(f) {
+		return nil
+	}
+	return r.sheet.cell(r.at[f])
+}
+
+func (r *sheetReader) readRow() error {
+	job := record{line: r.sheet.Line(), start: math.NaN()}
+	if r.has(fieldID) {
+		if job.id = table.Clean(r.cell(fieldID)); job.id == nil {
+			job.id = []byte{}
+		}
+	}
+	if step, err := r.isStep(job.id); err != nil {
+		return atLine(job.line, err)
+	} else if step {
+		r.steps++
+		return nil
+	}
+	var cores, gpus float64
+	err := r.readTimes(&job)
+	if err == nil && job.skip == "" {
+		cores, gpus, err = r.readCounts(&job)
+	}
+	if err != nil {
+		return r.sheet.unreadable(err)
+	}
+	if kept, err := r.keep(&job); !kept {
+		return err
+	}
+	room := cap(r.jobs.Submit)
+	if r.offers(fieldCores) {
+		r.cores = appendIn(r.cores, cores, room)
+	}
+	if r.offers(fieldGPUs) {
+		r.gpus = appendIn(r.gpus, gpus, room)
+	}
+	for _, rider := range r.riders {
+		rider.append(r.sheet, room)
+	}
+	return nil
+}
+
+// appendIn is append for a column that grows in step with the jobs.
+func appendIn[T any](values []T, value T, room int) []T {
+	if len(values) == cap(values) {
+		values = withRoom(values, room-len(values))
+	}
+	return append(values, value)
+}
+
+// isStep goes by the dot in the id. If that may be out of sight, it goes by a column that steps leave empty.
+func (r *sheetReader) isStep(id []byte) (bool, error) {
+	if !r.slurm || bytes.IndexByte(id, '.') >= 0 {
+		return r.slurm, nil
+	}
+	if id != nil && !bytes.HasSuffix(id, []byte("+")) {
+		return false, nil
+	}
+	for _, f := range [...]field{fieldLimit, fieldPartition, fieldUser} {
+		if r.has(f) {
+			return len(r.cell(f)) == 0, nil
+		}
+	}
+	if id == nil {
+		return false, nil
+	}
+	return false, errCutID
+}
+
+// readTimes fills in the job's times, or the reason to skip it.
+func (r *sheetReader) readTimes(job *record) error {
+	var end, wait float64
+	var errs [6]error
+	job.submit, errs[0] = r.moment(fieldSubmit)
+	job.start, errs[1] = r.moment(fieldStart)
+	end, errs[2] = r.moment(fieldEnd)
+	job.runtime, errs[3] = r.duration(fieldRuntime)
+	job.limit, errs[4] = r.duration(fieldLimit)
+	if !r.has(fieldStart) {
+		if wait, errs[5] = r.duration(fieldWait); wait >= 0 {
+			job.start = job.submit + wait
+		}
+	}
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	// Databases write 0 or -1 for a moment that never came.
+	came := func(t float64) bool { return t >= 0 && (t >= earliestDate || !(job.submit >= earliestDate)) }
+	if !came(job.start) {
+		job.start = math.NaN()
+	}
+	if !r.has(fieldRuntime) {
+		job.runtime = end - job.start
+	}
+	ranAnyway := !r.slurm && (job.runtime > 0 || job.runtime == 0 && !r.has(fieldEnd))
+	switch {
+	case r.has(fieldStart) && math.IsNaN(job.start) && !ranAnyway, string(r.cell(fieldHosts)) == noneAssigned:
+		job.skip = neverStarted
+	case r.has(fieldEnd) && !came(end), isActive(r.cell(fieldState)):
+		job.skip = notEnded
+	}
+	return nil
+}
+
+func (r *sheetReader) moment(f field) (float64, error) {
+	if !r.has(f) {
+		return math.NaN(), nil
+	}
+	return r.sheet.moment(r.at[f])
+}
+
+func (r *sheetReader) duration(f field) (float64, error) {
+	cell := r.cell(f)
+	switch {
+	case len(cell) == 0, cell[0] > '9' && isUnlimited(cell):
+		return math.NaN(), nil
+	case !r.slurm:
+	case cell[len(cell)-1] == '+':
+		if seconds, ok := table.ParseClock(bytes.TrimRight(cell, ":+")); ok && bytes.IndexByte(cell, '-') > 0 {
+			r.cut++
+			return seconds, nil
+		}
+	default:
+		if seconds, ok := table.ParseClock(cell); ok { // where 10:00 can only be minutes and seconds
+			return seconds, nil
+		}
+	}
+	return r.sheet.seconds(r.at[f])
+}
+
+func (r *sheetReader) offers(f field) bool { return r.has(f) || r.has(fieldResources) }
+
+func (r *sheetReader) readCounts(job *record) (cores, gpus float64, err error) {
+	if cores, err = r.count(fieldCores); err != nil {
+		return 0, 0, err
+	}
+	if gpus, err = r.count(fieldGPUs); err != nil {
+		return 0, 0, err
+	}
+	job.size, err = r.count(r.sizeFrom)
+	return cores, gpus, err
+}
+
+func (r *sheetReader) count(f field) (float64, error) {
+	if !r.has(f) {
+		return resourceCount(r.cell(fieldResources), f), nil
+	}
+	if cell := r.cell(f); len(cell) > 0 && cell[len(cell)-1] > '9' {
+		if count, ok := slurmCount(cell); ok {
+			return count, nil
+		}
+	}
+	return r.sheet.number(r.at[f])
+}

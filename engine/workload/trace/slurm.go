@@ -1,0 +1,87 @@
+package trace
+
+import (
+	"bytes"
+	"math"
+)
+
+const sacctCommand = "TZ=UTC sacct --allusers --allocations --duplicates --parsable2 --noconvert --starttime=now-90days " +
+	"--format=JobID,User,Account,Partition,Submit,Start,End,ElapsedRaw,Timelimit,NNodes,NCPUS,AllocTRES,NodeList,State"
+
+// noneAssigned is the node list of a job that never ran, even if it has a start time.
+const noneAssigned = "None assigned"
+
+// isActive reports whether a job's state shows that it has not ended.
+func isActive(state []byte) bool {
+	switch string(state) {
+	case "RUNNING", "PENDING", "SUSPENDED", "running", "pending", "suspended", "Running", "Pending", "Suspended":
+		return true
+	}
+	return false
+}
+
+// plainState drops who cancelled a job, so that states can be compared.
+func plainState(state []byte) []byte {
+	if bytes.HasPrefix(state, []byte("CANCELLED")) {
+		return state[:len("CANCELLED")]
+	}
+	return state
+}
+
+// isUnlimited recognises the words that stand for a missing duration, whole or cut short.
+func isUnlimited(cell []byte) bool {
+	for _, word := range [...]string{"UNLIMITED", "Partition_Limit", "INVALID", "INFINITE", "inf", "infinity"} {
+		stem, cut := bytes.CutSuffix(cell, []byte("+"))
+		if cut {
+			word = word[:min(len(word), len(stem))]
+		}
+		if bytes.EqualFold(stem, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// slurmCount reads a count such as 12 or 1.50K, where K is 1,024.
+func slurmCount(cell []byte) (float64, bool) {
+	scale := 1.0
+	if digits, ok := bytes.CutSuffix(cell, []byte("K")); ok {
+		cell, scale = digits, 1<<10
+	} else if digits, ok := bytes.CutSuffix(cell, []byte("M")); ok {
+		cell, scale = digits, 1<<20
+	}
+	value, ok := parseNumber(cell)
+	return math.Round(value * scale), ok
+}
+
+// resourceCount finds the nodes, cores or GPUs in a list such as cpu=8,gres/gpu=2,node=1. GPUs of a type, such as
+// gres/gpu:a100, count if there is no total. It gives NaN for an empty list.
+func resourceCount(list []byte, f field) float64 {
+	if len(list) == 0 {
+		return math.NaN()
+	}
+	name := "node"
+	if f == fieldCores {
+		name = "cpu"
+	} else if f == fieldGPUs {
+		name = "gres/gpu"
+	}
+	typed := 0.0
+	for {
+		at := bytes.Index(list, []byte(name))
+		if at < 0 {
+			return typed
+		}
+		whole := at == 0 || list[at-1] == ','
+		var item []byte
+		item, list, _ = bytes.Cut(list[at+len(name):], []byte(","))
+		kind, value, _ := bytes.Cut(item, []byte("="))
+		switch count, ok := slurmCount(value); {
+		case !ok || !whole:
+		case len(kind) == 0:
+			return count
+		case kind[0] == ':':
+			typed += count
+		}
+	}
+}

@@ -1,0 +1,302 @@
+package trace
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strconv"
+
+	"patina/engine/workload"
+)
+
+// The fields of an SWF record, counted from 0.
+const (
+	swfID = iota
+	swfSubmit
+	swfWait
+	swfRuntime
+	swfSize
+	swfCPUTime
+	swfMemory
+	swfRequestedSize
+	swfLimit
+	swfRequestedMemory
+	swfStatus
+	swfUser
+	swfGroup
+	swfApp
+	swfQueue
+	swfPartition
+	swfPrecedingJob
+	swfThinkTime
+	swfFields
+
+	swfLeastFields = swfLimit + 1
+	swfUnknown     = -1
+)
+
+// Sets of fields, a bit for each.
+const (
+	swfEssential = 1<<swfSubmit | 1<<swfWait | 1<<swfRuntime | 1<<swfSize | 1<<swfRequestedSize | 1<<swfLimit
+	swfLabels    = 1<<swfID | 1<<swfUser | 1<<swfGroup | 1<<swfApp | 1<<swfQueue | 1<<swfPartition | 1<<swfPrecedingJob
+)
+
+// An swfRecord holds a line's fields. A label that is not a small whole number is a code: -2 for the block's first
+// word, -3 for its second, and so on.
+type swfRecord [swfFields]float64
+
+// An swfBlock parses a block of lines. It counts them from its own start, until merge learns where that is.
+type swfBlock struct {
+	log     *swfReader
+	newline byte
+
+	records  []swfRecord
+	known    uint32 // the fields in which some record has a value
+	words    []string
+	comments [][]byte
+	skips    []workload.Skip
+	bytes    int
+	lines    int
+	err      error // about the line after the last one counted
+
+	widths   []swfWidth // the first line, and any whose number of fields differs from the line before
+	notShown uint32     // the fields in which text stood for a number that the simulator does not need
+
+	// Most lines end as the one before did, with the same user, status and queue.
+	lastTail []byte
+}
+
+type swfWidth struct{ line, fields int }
+
+func (b *swfBlock) parse(block []byte) {
+	*b = swfBlock{
+		log: b.log, newline: b.newline, bytes: len(block),
+		records: b.records[:0], words: b.words[:0], comments: b.comments[:0], skips: b.skips[:0], widths: b.widths[:0],
+	}
+	if need := bytes.Count(block, []byte{b.newline}); cap(b.records) < min(need, len(block)/(2*swfLeastFields)+1) {
+		b.records = make([]swfRecord, 0, min(need+need/8, len(block)/(2*swfLeastFields)+1))
+	}
+	var record swfRecord
+	for len(block) > 0 {
+		end := bytes.IndexByte(block, b.newline) + 1
+		line := block[:end]
+		block = block[end:]
+		if b.parsePlain(line, &record) || b.parseAny(line, &record) {
+			b.err = b.accept(&record)
+		}
+		if b.err != nil {
+			return
+		}
+		b.lines++
+	}
+}
+
+// parsePlain parses a line whose first nine fields are whole numbers. The line includes its ending, which stops every
+// scan. The record still holds the line before.
+func (b *swfBlock) parsePlain(line []byte, record *swfRecord) bool {
+	at := scanIntegers(line, record[:swfLeastFields])
+	if at < 0 || record[swfID] > math.MaxInt32 || record[swfID] < swfUnknown {
+		return false
+	}
+	tail := line[at:]
+	if string(tail) == string(b.lastTail) {
+		return true
+	}
+	at = scanIntegers(tail, record[swfLeastFields:])
+	if at < 0 || !isBlank(tail[at:]) {
+		return false
+	}
+	for _, label := range record[swfUser:swfThinkTime] {
+		if label > math.MaxInt32 || label < swfUnknown {
+			return false
+		}
+	}
+	b.lastTail = tail
+	b.noteTail(record, swfFields)
+	return true
+}
+
+// scanIntegers fills values from the start of text, which must end with a line's ending. It returns where it stopped,
+// or -1 if it met anything but whole numbers parted by spaces.
+func scanIntegers(text []byte, values []float64) int {
+	const mostDigits = 15
+	at := 0
+	for i := range values {
+		c := text[at]
+		for c == ' ' || c == '\t' {
+			at++
+			c = text[at]
+		}
+		negative := c == '-'
+		if negative {
+			at++
+			c = text[at]
+		}
+		first, value := at, int64(0)
+		for c-'0' <= 9 {
+			value = value*10 + int64(c-'0')
+			at++
+			c = text[at]
+		}
+		if uint(at-first-1) >= mostDigits || c > ' ' {
+			return -1
+		}
+		if negative {
+			value = -value
+		}
+		values[i] = float64(value)
+	}
+	return at
+}
+
+func isBlank(text []byte) bool {
+	for _, c := range text {
+		if c > ' ' {
+			return false
+		}
+	}
+	return true
+}
+
+// parseAny parses what parsePlain would not: comments, fractions, names and other numbers of fields.
+func (b *swfBlock) parseAny(line []byte, record *swfRecord) bool {
+	b.lastTail = nil
+	word, rest := nextWord(line)
+	if len(word) == 0 {
+		return false
+	}
+	if isComment(word) {
+		b.comments = append(b.comments, line)
+		return false
+	}
+	fields := 0
+	for ; len(word) > 0 && fields < swfFields; word, rest = nextWord(rest) {
+		if b.err = b.parseField(record, fields, word); b.err != nil {
+			return false
+		}
+		fields++
+	}
+	if fields < swfLeastFields {
+		b.err = tooFewFields(fields)
+		return false
+	}
+	for i := fields; i < swfFields; i++ {
+		record[i] = swfUnknown
+	}
+	if len(word) > 0 && !isComment(word) {
+		fields++
+	}
+	b.noteTail(record, fields)
+	return true
+}
+
+func isComment(word []byte) bool { return word[0] == ';' || word[0] == '#' }
+
+func tooFewFields(fields int) error {
+	return fmt.Errorf("%d fields, where SWF has %d: is the file cut short, or another kind of table?", fields, swfFields)
+}
+
+func nextWord(text []byte) (word, rest []byte) {
+	from := 0
+	for from < len(text) && text[from] <= ' ' {
+		from++
+	}
+	to := from
+	for to < len(text) && text[to] > ' ' {
+		to++
+	}
+	return text[from:to], text[to:]
+}
+
+func (b *swfBlock) parseField(record *swfRecord, field int, word []byte) error {
+	value, isNumber := parseNumber(word)
+	switch bit := uint32(1) << field; {
+	case bit&swfLabels != 0 && (!isNumber || value != math.Trunc(value) || value < swfUnknown || value > math.MaxInt32):
+		b.words = append(b.words, string(word))
+		value = float64(swfUnknown - len(b.words))
+	case isNumber:
+	case bit&swfEssential != 0:
+		return fmt.Errorf("field %d (%s) is %.40q: want a number, or -1 if it is unknown", field+1, swfNames[field], word)
+	default:
+		b.notShown |= bit
+		value = swfUnknown
+	}
+	record[field] = value
+	return nil
+}
+
+// parseNumber reads a finite decimal number. Those of up to 15 digits, which is nearly all, skip strconv.
+func parseNumber(word []byte) (float64, bool) {
+	digits, value, scale, point := bytes.TrimPrefix(word, []byte("-")), 0.0, 1.0, false
+	plain := len(digits) > 0 && len(digits) <= 15 && digits[0] != '.'
+	for i := 0; plain && i < len(digits); i++ {
+		switch c := digits[i]; {
+		case c-'0' <= 9:
+			value = value*10 + float64(c-'0')
+			if point {
+				scale *= 10
+			}
+		case c == '.' && !point:
+			point = true
+		default:
+			plain = false
+		}
+	}
+	if !plain {
+		value, err := strconv.ParseFloat(string(word), 64)
+		return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
+	}
+	if len(digits) < len(word) {
+		value = -value
+	}
+	return value / scale, true
+}
+
+// noteTail takes note of a record whose later fields may differ from those of the one before.
+func (b *swfBlock) noteTail(record *swfRecord, fields int) {
+	for field := swfLeastFields; field < swfFields; field++ {
+		if record[field] != swfUnknown {
+			b.known |= 1 << field
+		}
+	}
+	if n := len(b.widths); n == 0 || b.widths[n-1].fields != fields {
+		b.widths = append(b.widths, swfWidth{b.lines + 1, fields})
+	}
+}
+
+// accept keeps a record as a job, or lists it as skipped.
+func (b *swfBlock) accept(record *swfRecord) error {
+	if record[swfSize] <= 0 {
+		record[swfSize] = record[swfRequestedSize]
+	}
+	submit, size, runtime := record[swfSubmit], record[swfSize], record[swfRuntime]
+	if reason := unusable(submit, size, runtime); reason != "" {
+		b.skips = append(b.skips, workload.Skip{Line: b.lines + 1, ID: labelText(int32(record[swfID]), b.words), Reason: reason})
+		return nil
+	}
+	if !inRange(submit, size, runtime, record[swfLimit]) {
+		return outOfRange(submit, size, runtime, record[swfLimit])
+	}
+	b.known |= bitIf(record[swfWait] >= 0, swfWait) | bitIf(record[swfCPUTime] != swfUnknown, swfCPUTime) |
+		bitIf(record[swfMemory] != swfUnknown, swfMemory) |
+		bitIf(record[swfRequestedSize] != size && record[swfRequestedSize] > 0, swfRequestedSize)
+	b.records = append(b.records, *record)
+	return nil
+}
+
+func bitIf(condition bool, field int) uint32 {
+	if condition {
+		return 1 << field
+	}
+	return 0
+}
+
+func labelText(code int32, words []string) string {
+	switch {
+	case code == swfUnknown:
+		return ""
+	case code < swfUnknown:
+		return words[swfUnknown-1-code]
+	}
+	return strconv.Itoa(int(code))
+}

@@ -1,0 +1,79 @@
+package trace
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"patina/engine/files"
+	"patina/engine/frame"
+	"patina/engine/workload"
+)
+
+// Write saves a workload in the format that the path's extension names: .swf, .csv, .tsv or .json (Batsim's).
+// A further .gz, .zst or .xz compresses it. It warns of whatever the format cannot hold.
+func Write(ctx context.Context, path string, w *workload.Workload) error {
+	if err := w.Finite("write"); err != nil {
+		return err
+	}
+	var write func(context.Context, io.Writer, *workload.Workload) error
+	switch files.Extension(path) {
+	case ".csv", ".tsv":
+		return asTable(w).Write(path)
+	case ".swf":
+		write = writeSWF
+	case ".json":
+		write = writeBatsim
+	default:
+		return fmt.Errorf("cannot write %s: the name must end in .swf, .csv, .tsv or .json", path)
+	}
+	return files.Write(path, func(out io.Writer) error { return write(ctx, out, w) })
+}
+
+// asTable leaves out the index, and the limits that run times stand in for.
+func asTable(w *workload.Workload) *frame.Frame {
+	columns := slices.Clone(w.Frame().Columns()[1:])
+	limits := make([]float64, w.Len())
+	for i := range limits {
+		limits[i] = givenLimit(w, i)
+	}
+	at := slices.IndexFunc(columns, func(c frame.Column) bool { return c.Name == workload.LimitColumn })
+	columns[at] = frame.Numbers(workload.LimitColumn, limits)
+	return frame.Must(columns...)
+}
+
+func givenLimit(w *workload.Workload, i int) float64 {
+	if !w.HasLimit(i) {
+		return math.NaN()
+	}
+	return w.Limit()[i]
+}
+
+// furtherColumns returns the columns beyond those that every workload has.
+func furtherColumns(w *workload.Workload) []frame.Column {
+	names := w.Names()
+	var columns []frame.Column
+	for _, name := range names[slices.Index(names, workload.LimitColumn)+1:] {
+		column, _ := w.Column(name)
+		columns = append(columns, column)
+	}
+	return columns
+}
+
+// eachJob writes the line that format appends for each job, and stops once ctx is done.
+func eachJob(ctx context.Context, out io.Writer, jobs int, format func(line []byte, i int) []byte) error {
+	const jobsBetweenPolls = 1 << 12
+	var line []byte
+	for i := range jobs {
+		if i%jobsBetweenPolls == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		line = format(line[:0], i)
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}

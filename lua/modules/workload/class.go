@@ -1,0 +1,244 @@
+package workload
+
+import (
+	"fmt"
+	"math"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"patina/engine/frame"
+	"patina/engine/suggest"
+	"patina/engine/workload"
+	"patina/engine/workload/trace"
+	"patina/lua/bind"
+)
+
+type (
+	jobs   = *workload.Workload
+	method = bind.Method[jobs]
+)
+
+var (
+	aFrame = bind.Of[*frame.Frame]()
+	perJob = bind.Func.Typed("fun(job: workload.Job): any")
+)
+
+const someJobs = "local jobs = workload.generate{ jobs = 1000 }\n"
+
+var workloadClass = &bind.Class[jobs]{
+	Name:    "workload.Workload",
+	Doc:     "A list of jobs in submission order. #w counts them, and w[i] gives one.",
+	Example: someJobs + "print(#jobs, jobs.capacity, jobs[1].size)",
+	Fields: []bind.Field[jobs]{
+		{Name: "capacity", Doc: "The machine's size, or nil if the file does not say.", Number: func(w jobs) float64 { return orNaN(w.Capacity()) }},
+		{Name: "unit", Kind: bind.String, Doc: `What sizes count, such as "nodes" or "processors".`, Get: func(w jobs) any { return w.Unit() }},
+		{Name: "origin", Unit: "s", Doc: "Time 0 on the file's clock: Unix time, if the file has dates.", Number: jobs.Origin},
+		{Name: "skipped", Kind: aFrame, Doc: "The records that the reader left out: line, id and reason.", Get: func(w jobs) any { return w.Skipped() }},
+		{Name: "load", Doc: "The share of the capacity that the jobs ask for, or nil without a capacity.", Number: jobs.Load},
+		{
+			Name: "recorded_peak", Doc: "The greatest total size that ran at once by the record, or nil without one.",
+			Number: func(w jobs) float64 { return orNaN(w.RecordedPeak()) },
+		},
+	},
+	Methods: []method{slice, window, batches, where, with, coarsen, scale, prefill, repeated, toFrame, write},
+	Len:     func(w jobs) (int, error) { return w.Len(), w.Finite("#") },
+	Index:   jobOf,
+	Item:    bind.Of[job](),
+	Columns: jobs.Names,
+}
+
+func orNaN(count int) float64 {
+	if count == 0 {
+		return math.NaN()
+	}
+	return float64(count)
+}
+
+func jobOf(_ *bind.Call, w jobs, i int) (any, error) {
+	if i < w.Len() {
+		return jobAt(w, i), nil
+	}
+	return job{of: w.Only(i), index: i + 1}, nil // of a later cycle
+}
+
+var slice = method{
+	Name:    "slice",
+	Doc:     "Keeps the jobs from one position to another, and moves the first to time 0.",
+	Example: someJobs + "print(#jobs:slice(101, 200), #jobs:slice(-10))",
+	Params: []bind.Param{
+		{Name: "first", Kind: bind.Integer, Doc: "The first job kept. A negative position counts from the end."},
+		{Name: "last", Kind: bind.Integer, Default: -1, Doc: "The last job kept. Past the end, it means the end."},
+	},
+	Returns: aWorkload,
+	Run: func(c *bind.Call, w jobs) (any, error) {
+		position := func(name string) int {
+			if c.Int(name) < 0 {
+				return w.Len() + 1 + c.Int(name)
+			}
+			return c.Int(name)
+		}
+		return w.Slice(position("first")-1, min(position("last"), w.Len()))
+	},
+}
+
+var window = method{
+	Name:    "window",
+	Doc:     "Keeps the jobs submitted in a span of time, and moves the first to time 0.",
+	Example: someJobs + `print(jobs:window("1d", "2d"))`,
+	Params: []bind.Param{
+		{Name: "from", Kind: bind.Duration, Doc: "Its start, on the workload's clock."},
+		{Name: "to", Kind: bind.Either(bind.Duration, bind.Extended), Optional: true, Doc: "Its end, which is not part of it."},
+	},
+	Returns: aWorkload,
+	Run: func(c *bind.Call, w jobs) (any, error) {
+		if !c.Has("to") {
+			return w.Window(c.Float("from"), math.Inf(1))
+		}
+		return w.Window(c.Float("from"), c.Float("to"))
+	},
+}
+
+var batches = method{
+	Name:    "batches",
+	Doc:     "Cuts the jobs into consecutive workloads of equal length, each from time 0. It drops the remainder.",
+	Example: someJobs + "print(#jobs:batches(300))",
+	Params:  []bind.Param{{Name: "n", Kind: bind.Count, Doc: "The jobs in each."}},
+	Returns: bind.ListOf(aWorkload),
+	Run:     func(c *bind.Call, w jobs) (any, error) { return w.Batches(c.Int("n")) },
+}
+
+var where = method{
+	Name:    "where",
+	Doc:     "Keeps the jobs that a function accepts, or that have the given values. Their times stay as they are.",
+	Example: someJobs + "print(#jobs:where(function(job) return job.size >= 16 end), #jobs:where{ user = \"u1\" })",
+	Params:  []bind.Param{{Name: "keep", Kind: bind.Either(perJob, bind.MapOf(bind.Any)), Doc: "A function of a job, or values by field."}},
+	Returns: aWorkload,
+	Run: func(c *bind.Call, w jobs) (any, error) {
+		if keep, ok := c.Value("keep").(bind.Callback); ok {
+			return w.Where(func(i int) (bool, error) { return keep.Bool(jobAt(w, i)) })
+		}
+		for _, pair := range c.Map("keep") {
+			var err error
+			if w, err = whereEqual(w, pair.Name, pair.Value.(lua.LValue)); err != nil {
+				return nil, err
+			}
+		}
+		return w, nil
+	},
+}
+
+func whereEqual(w jobs, name string, value lua.LValue) (jobs, error) {
+	column, ok := w.Column(name)
+	if !ok {
+		return nil, suggest.Unknown("field", name, w.Names())
+	}
+	wanted, err := cellOf(name, value)
+	if err != nil {
+		return nil, err
+	}
+	if n, ok := wanted.(float64); ok && column.Kind == frame.Text {
+		wanted = frame.FormatNumber(n) // SWF numbers its users
+	}
+	if _, ok := wanted.(string); ok && column.Kind != frame.Text {
+		return nil, fmt.Errorf("%s holds no text, so it is never %s", name, bind.Describe(value))
+	}
+	return w.Where(func(i int) (bool, error) { return column.Value(i) == wanted, nil })
+}
+
+var with = method{
+	Name:    "with",
+	Doc:     "Adds a field to every job, or replaces one. New submission times reorder the jobs.",
+	Example: someJobs + `print(jobs:with("app", function(job) return job.size >= 16 and "cfd" or "md" end)[1].app)`,
+	Params: []bind.Param{
+		{Name: "field", Kind: bind.String, Doc: "Its name."},
+		{Name: "value", Kind: bind.Either(perJob, bind.Any), Doc: "A function that gives a job's value, or one value for all."},
+	},
+	Returns: aWorkload,
+	Run: func(c *bind.Call, w jobs) (any, error) {
+		name, value := c.String("field"), c.Raw("value")
+		compute, isFunction := c.Value("value").(bind.Callback)
+		cells := make([]any, w.Len())
+		for i := range cells {
+			var err error
+			if isFunction {
+				if value, err = compute.Call(jobAt(w, i)); err != nil {
+					return nil, err
+				}
+			}
+			if cells[i], err = cellOf(name, value); err != nil {
+				return nil, fmt.Errorf("job %d: %w", i+1, err)
+			}
+		}
+		column, err := frame.Values(name, cells)
+		if err != nil {
+			return nil, err
+		}
+		return w.With(column)
+	},
+}
+
+var coarsen = method{
+	Name:    "coarsen",
+	Doc:     "Treats each k nodes as one. Sizes and the capacity are divided by k, and rounded up.",
+	Example: "print(workload.generate{ nodes = 49152 }:coarsen(128).capacity)",
+	Params:  []bind.Param{{Name: "k", Kind: bind.Count, Doc: "How many become one."}},
+	Returns: aWorkload,
+	Run:     func(c *bind.Call, w jobs) (any, error) { return w.Coarsen(c.Int("k")) },
+}
+
+var scale = method{
+	Name:    "scale",
+	Doc:     "Makes the jobs longer, or has them come faster.",
+	Example: someJobs + "print(jobs.load, jobs:scale{ load = 1.1 }.load)",
+	Options: []bind.Param{
+		{Name: "runtime", Kind: bind.Positive, Default: 1, Doc: "Multiplies run times and limits."},
+		{Name: "load", Kind: bind.Positive, Default: 1, Doc: "Divides the gaps between submissions, so 2 halves them."},
+	},
+	Returns: aWorkload,
+	Run:     func(c *bind.Call, w jobs) (any, error) { return w.Scale(c.Float("runtime"), c.Float("load")) },
+}
+
+var prefill = method{
+	Name:    "prefill",
+	Doc:     "Has the first n jobs wait at time 0. Later ones keep their distance from job n.",
+	Example: someJobs + "print(jobs:prefill(200)[200].submit)",
+	Params:  []bind.Param{{Name: "n", Kind: bind.Natural, Doc: "How many wait."}},
+	Returns: aWorkload,
+	Run:     func(c *bind.Call, w jobs) (any, error) { return w.Prefill(c.Int("n")) },
+}
+
+var repeated = method{
+	Name: "repeated",
+	Doc: "Repeats the jobs, at the same load. An endless workload needs a stop in sim.run, " +
+		"and has no length, frame or file.",
+	Example: someJobs + "print(#jobs:repeated(3))\nprint(jobs:repeated())",
+	Params:  []bind.Param{{Name: "n", Kind: bind.Count, Optional: true, Doc: "The number of cycles. Without it, they never end."}},
+	Returns: aWorkload,
+	Run: func(c *bind.Call, w jobs) (any, error) {
+		if !c.Has("n") {
+			return w.Forever()
+		}
+		return w.Repeated(c.Int("n"))
+	},
+}
+
+var toFrame = method{
+	Name:    "frame",
+	Doc:     "Gives the jobs as a frame, with a column for each field.",
+	Example: someJobs + "print(jobs:frame())",
+	Returns: aFrame,
+	Run: func(_ *bind.Call, w jobs) (any, error) {
+		if err := w.Finite("frame"); err != nil {
+			return nil, err
+		}
+		return w.Frame(), nil
+	},
+}
+
+var write = method{
+	Name:    "write",
+	Doc:     "Saves the jobs as .swf, .csv, .tsv or .json (Batsim's). A further .gz, .zst or .xz compresses the file.",
+	Example: someJobs + `jobs:write("jobs.swf.gz")`,
+	Params:  []bind.Param{{Name: "path", Kind: bind.Path, Doc: "The file, whose extension picks the format."}},
+	Run:     func(c *bind.Call, w jobs) (any, error) { return nil, trace.Write(c.Context(), c.String("path"), w) },
+}
