@@ -11,6 +11,7 @@ import (
 	"patina/lua/modules/resilience"
 	"patina/lua/modules/stats"
 	"patina/lua/modules/sweep"
+	"patina/lua/modules/workload"
 	"patina/lua/vm"
 )
 
@@ -25,6 +26,7 @@ func All() []*bind.Module {
 		resilience.Module,
 		stats.Module,
 		sweep.Module,
+		workload.Module,
 	}
 }
 

@@ -1,9 +1,9 @@
 package workload
 
 import (
-	"patina/engine/frame/table"
 	"patina/engine/workload/trace"
 	"patina/lua/bind"
+	"patina/lua/modules/internal/reading"
 )
 
 var read = bind.Function{
@@ -13,24 +13,36 @@ var read = bind.Function{
 		"Print the workload to see what was read and what was skipped.",
 	Example: "workload.generate{ jobs = 100 }:write(\"jobs.swf\")\nprint(workload.read(\"jobs.swf\"))",
 	Params:  []bind.Param{{Name: "path", Kind: bind.Path, Doc: "The file."}},
-	Options: []bind.Param{
-		{Name: "format", Kind: bind.OneOf(trace.Formats()...), Doc: "The format, should the content mislead."},
-		{
+	Options: reading.With(
+		bind.Param{Name: "format", Kind: bind.OneOf(trace.Formats()...), Doc: "The format, should the content mislead."},
+		bind.Param{
 			Name: "columns", Kind: bind.Either(bind.MapOf(bind.String), bind.ListOf(bind.String)),
 			Doc: `The columns that hold the fields, as in { size = "gpu_num", limit = "asked (min)" }, ` +
 				"or a list of the names of all columns if the file has no header.",
 		},
-		{Name: "unit", Kind: bind.OneOf(trace.Units()...), Doc: "What sizes count. Without it, they stay in the file's unit."},
-		{Name: "cores_per_node", Kind: bind.Count, Doc: "Turns cores into whole nodes, where the file counts no nodes."},
-		{Name: "speed", Kind: bind.Positive, Doc: "A node's operations per second, for Batsim profiles that give work and no time."},
-		{Name: "timezone", Kind: bind.String, Doc: `The zone of dates that name none, such as "Europe/Paris". Without it, UTC.`},
-	},
+		bind.Param{Name: "unit", Kind: bind.OneOf(trace.Units()...), Doc: "What sizes count. Without it, they stay in the file's unit."},
+		bind.Param{Name: "cores_per_node", Kind: bind.Count, Doc: "Turns cores into whole nodes, where the file counts no nodes."},
+		bind.Param{Name: "speed", Kind: bind.Positive, Doc: "A node's operations per second, for Batsim profiles that give work and no time."},
+	),
 	Returns: aWorkload,
-	Run: func(c *bind.Call) (any, error) {
-		options := trace.Options{
-			Format: c.String("format"), Unit: c.String("unit"), CoresPerNode: c.Int("cores_per_node"), Speed: c.Float("speed"),
+	Run:     readLog,
+}
+
+func readLog(c *bind.Call) (any, error) {
+	common, err := reading.Options(c)
+	if err != nil {
+		return nil, err
+	}
+	options := trace.Options{
+		Options: common, Columns: map[string]string{},
+		Format: c.String("format"), Unit: c.String("unit"), CoresPerNode: c.Int("cores_per_node"), Speed: c.Float("speed"),
+	}
+	if byField, ok := c.Value("columns").(bind.Ordered); ok {
+		for _, pair := range byField {
+			options.Columns[pair.Name] = pair.Value.(string)
 		}
-		_ = table.Options{}
-		return trace.Read(c.Context(), c.String("path"), options)
-	},
+	} else if c.Has("columns") {
+		options.Names = c.Strings("columns")
+	}
+	return trace.Read(c.Context(), c.String("path"), options)
 }
