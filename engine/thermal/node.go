@@ -31,7 +31,7 @@ type node struct {
 func looksPhysical(column string) bool {
 	words := strings.FieldsFunc(strings.ToLower(column), func(r rune) bool { return !unicode.IsLetter(r) })
 	return slices.ContainsFunc(words, func(word string) bool {
-		return word == "temp" || word == "temperature" || word == "power" || word == "fan"
+		return word == "temp" || word == "temperature" || word == "power" || word == "energy" || word == "fan"
 	})
 }
 

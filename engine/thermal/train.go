@@ -29,7 +29,7 @@ func Methods() []string { return []string{string(Default), string(Paper), string
 type Options struct {
 	Method   Method
 	Features []string // nil means the columns of numbers that are not physical
-	Physical []string // nil means temp and every column named for a temperature, a power or a fan
+	Physical []string // nil means temp and every column named for a temperature, power, energy or fan
 	Coupled  bool     // one model for all nodes, in place of one for each
 	Seed     uint64   // picks the paper's subset
 }

@@ -1,0 +1,88 @@
+package sensor
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"patina/engine/frame"
+	"patina/engine/frame/table"
+)
+
+// isNvidia recognises the header of `nvidia-smi --query-gpu=... --format=csv`.
+func isNvidia(r *table.Reader) bool {
+	return slices.ContainsFunc(r.Fields(), func(f *table.Field) bool {
+		name := snakeCase(f.Name)
+		return strings.Contains(f.Name, ".") && (name == "temperature_gpu" || name == "utilization_gpu" || strings.HasPrefix(name, "power_draw"))
+	})
+}
+
+func readNvidia(ctx context.Context, r *table.Reader, o ReadOptions) (*log, error) {
+	identities := []string{"index", "pci.bus_id", "pci.bus", "uuid", "serial"}
+	for _, f := range r.Fields() {
+		if f.Unit == (table.Unit{}) { // a header that the user wrote has no units, and nounits takes them off the cells
+			f.Unit, _ = table.LookupUnit(nvidiaUnit(snakeCase(f.Name)))
+		}
+	}
+	l, err := readColumns(ctx, r, o, map[string][]string{
+		"node":  append([]string{"node"}, identities...),
+		"app":   {"app"},
+		"run":   {"run"},
+		"time":  {"timestamp", "time"},
+		"temp":  {"temperature.gpu"},
+		"power": {"power.draw", "power.draw.instant", "power.draw.average"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	l.polled, l.defaults["node"] = true, "gpu0"
+	if c, ok := l.roles["node"]; ok && table.Key(c.Name) == "index" {
+		l.roles["node"] = relabel(c, func(index string) string { return "gpu" + index })
+	}
+	l.features = slices.DeleteFunc(l.features, func(c frame.Column) bool {
+		return c.Kind == frame.Text || slices.Contains(identities, strings.ToLower(c.Name))
+	})
+	var taken []string
+	for i, c := range l.features {
+		name := nvidiaName(snakeCase(c.Name))
+		if name == "" || slices.Contains(taken, name) {
+			name += "_" + strconv.Itoa(i+1)
+		}
+		l.features[i], taken = c.WithName(name), append(taken, name)
+	}
+	return l, nil
+}
+
+func nvidiaUnit(name string) string {
+	switch {
+	case strings.HasPrefix(name, "utilization_") || name == "fan_speed":
+		return "%"
+	case strings.HasPrefix(name, "clocks_") && !strings.Contains(name, "reasons"):
+		return "MHz"
+	case strings.HasPrefix(name, "memory_"):
+		return "MiB"
+	default:
+		return ""
+	}
+}
+
+// nvidiaName gives one name to a field that nvidia-smi spells one way in a query and another in the header.
+func nvidiaName(name string) string {
+	switch strings.Replace(name, "clocks_current_", "clocks_", 1) {
+	case "utilization_gpu":
+		return "gpu_util"
+	case "utilization_memory":
+		return "mem_util"
+	case "clocks_sm":
+		return "sm_clock"
+	case "clocks_mem", "clocks_memory":
+		return "mem_clock"
+	case "clocks_gr", "clocks_graphics":
+		return "graphics_clock"
+	case "temperature_memory":
+		return "memory_temp"
+	default:
+		return name
+	}
+}
