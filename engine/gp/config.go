@@ -18,7 +18,7 @@ const Largest = 1e100
 // Config says how to train a process.
 type Config struct {
 	Kernel   Kernel
-	Lengths  []float64 // one for all inputs, or one for each; none means 1
+	Lengths  []float64 // one for all inputs, or one for each; none means 1 each, or the paper's 100 for Cubic
 	Variance float64   // of the signal; positive
 	Noise    float64   // variance of the noise; 0 or more
 
@@ -72,11 +72,13 @@ func allUsable(values []float64) bool {
 
 // lengthsFor gives one length for each input.
 func (c Config) lengthsFor(inputs int) []float64 {
-	switch len(c.Lengths) {
-	case inputs:
+	switch {
+	case len(c.Lengths) == inputs:
 		return slices.Clone(c.Lengths)
-	case 1:
+	case len(c.Lengths) == 1:
 		return slices.Repeat(c.Lengths, inputs)
+	case c.Kernel == Cubic:
+		return slices.Repeat([]float64{100}, inputs)
 	default:
 		return slices.Repeat([]float64{1}, inputs)
 	}

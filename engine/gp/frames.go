@@ -12,6 +12,8 @@ import (
 	"patina/engine/frame"
 )
 
+var errUnnamed = errors.New("the model's inputs have no names")
+
 // Train fits a process to columns of a frame. Without inputs it takes all columns of numbers but the outputs.
 func Train(ctx context.Context, f *frame.Frame, inputs, outputs []string, config Config) (*Model, error) {
 	if inputs == nil {
@@ -83,9 +85,31 @@ func CheckValue(name string, v float64) error {
 	}
 }
 
+// PredictRow gives each output's mean and, if wanted and there is one, its standard deviation. x has a value for each
+// input.
+func (m *Model) PredictRow(x []float64, withStd bool) (mean, std []float64, err error) {
+	if m.inputs == nil {
+		return nil, nil, errUnnamed
+	}
+	for j, name := range m.inputs {
+		if err := CheckValue(name, x[j]); err != nil {
+			return nil, nil, err
+		}
+	}
+	mean = make([]float64, len(m.weights))
+	if withStd && m.HasStd() {
+		std = make([]float64, len(m.weights))
+	}
+	m.NewPredictor().Predict(mean, std, x)
+	return mean, std, nil
+}
+
 // Predict gives a frame of the inputs, then each output's mean under its name and, if wanted and there is one, its
-// standard deviation as NAME_std. The model must come from Train.
+// standard deviation as NAME_std.
 func (m *Model) Predict(ctx context.Context, f *frame.Frame, withStd bool) (*frame.Frame, error) {
+	if m.inputs == nil {
+		return nil, errUnnamed
+	}
 	given, err := f.Select(m.inputs...)
 	if err != nil {
 		return nil, err

@@ -12,13 +12,14 @@ import (
 )
 
 // Assign gives each app a node of its own so that the hottest node is as cool as can be: a bottleneck assignment.
-// temps[app][node] is the temperature that the app would reach there; the result is each app's node.
+// temps[app][node] is the temperature that the app would reach there; the results are each app's node and
+// the hottest temperature.
 //
 // The hottest temperature is exactly the least possible. Many assignments share it, so the others are then lowered
 // by moves and swaps, which is good but not always best.
-func Assign(ctx context.Context, temps [][]float64) ([]int, error) {
+func Assign(ctx context.Context, temps [][]float64) (nodes []int, hottest float64, err error) {
 	if err := checkTemps(temps); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	limits := slices.Concat(temps...)
 	slices.Sort(limits)
@@ -27,13 +28,13 @@ func Assign(ctx context.Context, temps [][]float64) ([]int, error) {
 	m := newMatching(len(temps), len(temps[0]))
 	least := sort.Search(len(limits)-1, func(i int) bool { return m.complete(ctx, temps, limits[i]) })
 	if !m.complete(ctx, temps, limits[least]) || ctx.Err() != nil {
-		return nil, ctx.Err()
+		return nil, 0, ctx.Err()
 	}
 	const mostRounds = 30
 	for round := 0; round < mostRounds && ctx.Err() == nil && m.improve(temps); {
 		round++
 	}
-	return m.nodeOf, ctx.Err()
+	return m.nodeOf, limits[least], ctx.Err()
 }
 
 func checkTemps(temps [][]float64) error {

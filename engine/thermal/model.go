@@ -1,8 +1,8 @@
 package thermal
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -57,7 +57,7 @@ func (m *Model) stateSize() int { return m.offset(len(m.nodes)) }
 // Step gives the state that follows state, when the app's features go from before to now.
 func (m *Model) Step(ctx context.Context, now, before, state []float64) ([]float64, error) {
 	n := m.nodes[0]
-	if err := errors.Join(checkValues("now", n.Features, now), checkValues("before", n.Features, before), checkValues("state", n.Physical, state)); err != nil {
+	if err := cmp.Or(checkValues("now", n.Features, now), checkValues("before", n.Features, before), checkValues("state", n.Physical, state)); err != nil {
 		return nil, err
 	}
 	app := series{length: 2}

@@ -37,7 +37,7 @@ func Place(ctx context.Context, nodes map[string]Response, apps map[string]*Tele
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := Assign(ctx, temps)
+	chosen, _, err := Assign(ctx, temps)
 	if err != nil {
 		return nil, err
 	}

@@ -6,11 +6,13 @@ import (
 	"patina/lua/bind"
 	"patina/lua/modules/aging"
 	"patina/lua/modules/frame"
+	"patina/lua/modules/gp"
 	"patina/lua/modules/machine"
 	"patina/lua/modules/power"
 	"patina/lua/modules/resilience"
 	"patina/lua/modules/stats"
 	"patina/lua/modules/sweep"
+	"patina/lua/modules/thermal"
 	"patina/lua/modules/workload"
 	"patina/lua/vm"
 )
@@ -21,11 +23,13 @@ func All() []*bind.Module {
 		// One line each.
 		aging.Module,
 		frame.Module,
+		gp.Module,
 		machine.Module,
 		power.Module,
 		resilience.Module,
 		stats.Module,
 		sweep.Module,
+		thermal.Module,
 		workload.Module,
 	}
 }
