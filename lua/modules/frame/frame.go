@@ -2,14 +2,11 @@
 package frame
 
 import (
-	"fmt"
-	"time"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"patina/engine/frame"
-	"patina/engine/frame/table"
 	"patina/lua/bind"
+	"patina/lua/modules/internal/reading"
 )
 
 // Module declares the module.
@@ -76,32 +73,18 @@ var (
 	unitsByName = bind.MapOf(bind.String)
 )
 
-var readOptions = []bind.Param{
-	{Name: "columns", Kind: bind.ListOf(bind.String), Doc: "The names of the columns of a file without a header."},
-	{Name: "text", Kind: someNames, Doc: "Columns to keep as text, whatever they look like."},
-	{Name: "separator", Kind: bind.String, Doc: `The character between cells; " " is any run of blanks. Found if left out.`},
-	{Name: "skip", Kind: bind.Natural, Doc: "Lines to ignore at the top. Title rows are found without it."},
-	{Name: "decimal", Kind: bind.OneOf(".", ","), Doc: "The decimal mark, where the numbers leave it open, as 1,234 does."},
-	{Name: "dates", Kind: bind.OneOf("dmy", "mdy"), Doc: "Whether day or month comes first, where the dates leave it open."},
-	{Name: "timezone", Kind: bind.String, Default: "UTC", Doc: `The zone of dates that name none, such as "Europe/Paris".`},
-}
+var readOptions = reading.With(
+	bind.Param{Name: "columns", Kind: bind.ListOf(bind.String), Doc: "The names of the columns of a file without a header."},
+	bind.Param{Name: "text", Kind: someNames, Doc: "Columns to keep as text, whatever they look like."},
+)
 
 func read(c *bind.Call) (any, error) {
-	zone, err := time.LoadLocation(c.String("timezone"))
+	options, err := reading.Options(c)
 	if err != nil {
-		return nil, fmt.Errorf(`timezone: %w; it must be a name such as "Europe/Paris"`, err)
+		return nil, err
 	}
-	options := table.Options{Skip: c.Int("skip"), Dates: table.DateOrder(c.String("dates")), Zone: zone}
 	if names := c.Strings("columns"); len(names) > 0 {
 		options.Names = names
-	}
-	if separator := c.String("separator"); len(separator) == 1 && separator != `"` {
-		options.Separator = separator[0]
-	} else if c.Has("separator") {
-		return nil, fmt.Errorf(`separator must be one character, such as ";" or "\t", got %q`, separator)
-	}
-	if c.Has("decimal") {
-		options.Decimal = c.String("decimal")[0]
 	}
 	return frame.Read(c.Context(), c.String("path"), frame.ReadOptions{Options: options, Text: c.Strings("text")})
 }
