@@ -130,9 +130,11 @@ func crossing(rising func(float64) float64, low, high float64) float64 {
 	}
 	for round, side := 0, 0; high-low > tolerance*high; round++ {
 		x := low + (high-low)*below/(below-above)
-		if !(low < x && x < high) || round >= falsePositionRounds {
+		if math.IsInf(above, 1) || math.IsNaN(x) || round >= falsePositionRounds {
 			x = low + (high-low)/2
 		}
+		margin := tolerance * high / 2 // stepping just past a root that has been found closes the interval
+		x = min(max(x, low+margin), high-margin)
 		switch y := rising(x); {
 		case y == 0 || x == low || x == high:
 			return x
