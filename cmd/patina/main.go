@@ -11,6 +11,8 @@ import (
 
 	"patina/engine/report"
 	"patina/lua/console"
+	"patina/lua/modules"
+	"patina/lua/task"
 	"patina/lua/vm"
 )
 
@@ -27,6 +29,7 @@ func wrongCallf(format string, args ...any) error { return wrongCall{fmt.Errorf(
 
 func main() {
 	paceCollector()
+	task.ServeIfChild(modules.Install)
 	os.Exit(run())
 }
 

@@ -17,6 +17,9 @@ func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		studyCommand(),
 		exampleCommand(),
+		managerCommand(),
+		workerCommand(),
+		jobsCommand(),
 		sweepTaskCommand(),
 	}
 }

@@ -9,7 +9,6 @@
 //   - broker embeds a NATS server
 //   - joblog stores jobs and results in SQLite
 //   - dispatch decides what runs where, without any I/O
-//   - service has the computations that every worker offers
 //
 // This package holds only the tests that run them together.
 package replica

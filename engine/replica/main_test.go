@@ -26,9 +26,7 @@ var roles = map[string]func(args []string) error{
 }
 
 func TestMain(m *testing.M) {
-	if pool.IsChild() {
-		os.Exit(pool.RunChild(echo))
-	}
+	pool.ServeIfChild(echo)
 	if play := roles[os.Getenv(roleVariable)]; play != nil {
 		if err := play(os.Args[1:]); err != nil {
 			fmt.Fprintln(os.Stderr, err)

@@ -163,6 +163,7 @@ func TestAPoolPastItsLimitsIsRefused(t *testing.T) {
 		"limit of 1024 workers": {Workers: pool.MaxWorkers + 1, Slots: 1},
 		"4096 slots":            {Slots: protocol.MaxSlots + 1},
 		"only 1 worker":         {Workers: 1, Slots: 1, Faults: pool.Faults{Corrupt: 2}},
+		"at least 50ms":         {Slots: 1, Faults: pool.Faults{MTTF: 49 * time.Millisecond}},
 		"at least 100ms":        {Slots: 1, Silence: time.Millisecond},
 	} {
 		_, err := pool.Start(t.Context(), config)

@@ -9,6 +9,7 @@ import (
 	"patina/lua/modules/gp"
 	"patina/lua/modules/machine"
 	"patina/lua/modules/power"
+	"patina/lua/modules/replica"
 	"patina/lua/modules/resilience"
 	"patina/lua/modules/stats"
 	"patina/lua/modules/sweep"
@@ -26,6 +27,7 @@ func All() []*bind.Module {
 		gp.Module,
 		machine.Module,
 		power.Module,
+		replica.Module,
 		resilience.Module,
 		stats.Module,
 		sweep.Module,

@@ -107,7 +107,7 @@ func (d *Dispatcher) shortage(spec *protocol.Spec) string {
 	case fit > 0:
 		return ""
 	case len(d.fitFor(&anyBuild)) > 0:
-		return "no worker runs the build of Patina that the function comes from"
+		return fmt.Sprintf("no worker runs Patina %s, which the function comes from", spec.Build)
 	case len(d.fitFor(&anywhere)) > 0:
 		return fmt.Sprintf("no worker has what the job needs: %s, %s of memory and %s",
 			units.Plural(spec.Needs.Cores, "core"), units.Format(float64(spec.Needs.Memory), "B"), units.Plural(spec.Needs.GPUs, "GPU"))

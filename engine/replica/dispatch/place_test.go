@@ -103,7 +103,7 @@ func TestAJobRunsOnlyWhereItsNeedsAreMet(t *testing.T) {
 		"9 cores":           {Needs: protocol.Hardware{Cores: 9}},
 		"101 B":             {Needs: protocol.Hardware{Memory: 101}},
 		"2 GPUs":            {Needs: protocol.Hardware{GPUs: 2}},
-		"build":             {Build: "other"},
+		"Patina other":      {Build: "other"},
 		"2 workers to vote": {Mode: protocol.Resilient, Build: "b"},
 	} {
 		if err := w.Submit(batch("refused", 1, spec)); err == nil || !strings.Contains(err.Error(), want) {

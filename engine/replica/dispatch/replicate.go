@@ -1,10 +1,13 @@
 package dispatch
 
 import (
+	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"patina/engine/replica/protocol"
+	"patina/engine/resilience"
 )
 
 // A candidate is one further copy that a running task calls for.
@@ -63,19 +66,31 @@ func (d *Dispatcher) callsFor(t *task, most int) (copies []candidate) {
 	runtime := max(t.job.Runtime, d.now.Sub(t.copies[0].placed)).Seconds()
 	risk, allowed := 1.0, 1-t.job.spec.Target
 	for _, a := range t.copies {
-		risk *= 1 - survival(d.mttf(a.worker), runtime)
+		risk *= 1 - Survival(d.mttf(a.worker), runtime)
 	}
-	for p := survival(d.poolMTTF(), runtime); risk > allowed && len(copies) < most; risk *= 1 - p {
+	for p := Survival(d.poolMTTF(), runtime); risk > allowed && len(copies) < most; risk *= 1 - p {
 		copies = append(copies, candidate{t, runtime * risk * p})
 	}
 	return copies
 }
 
-// survival is the chance that a worker with an exponential life outlasts a task.
-func survival(mttf, runtime float64) float64 { return math.Exp(-runtime / mttf) }
+// Survival is the chance that a worker outlasts a task, if its life is exponential. Times are in seconds.
+func Survival(mttf, runtime float64) float64 { return math.Exp(-1 / resilience.Index(mttf, runtime)) }
 
-// worthiest returns the candidates that save the most work within the slots.
+// worthiest returns the candidates that save the most work within the slots, the best first.
 func worthiest(candidates []candidate, slots int) []candidate {
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return int(math.Copysign(1, b.value-a.value)) })
-	return candidates[:min(slots, len(candidates))]
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.value, a.value) })
+	values, weights := make([]float64, len(candidates)), make([]int, len(candidates))
+	for i, c := range candidates {
+		values[i], weights[i] = c.value, 1
+	}
+	indices, _, err := resilience.Knapsack(context.Background(), values, weights, slots)
+	if err != nil { // its table would be past the limit; with equal weights, the best ones are the optimum too
+		return candidates[:min(slots, len(candidates))]
+	}
+	chosen := make([]candidate, len(indices))
+	for i, index := range indices {
+		chosen[i] = candidates[index]
+	}
+	return chosen
 }

@@ -50,12 +50,6 @@ type Log struct {
 	err        error
 }
 
-// Exists reports whether a folder holds a log.
-func Exists(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, fileName))
-	return err == nil
-}
-
 // Open locks a folder and opens its log, making both if need be.
 func Open(dir string) (*Log, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"patina/engine/replica/broker"
@@ -61,12 +62,15 @@ func (r role) arguments() []string {
 	return []string{"worker", childFlag, r.Worker}
 }
 
-// IsChild reports whether a pool started this process. A program that calls Start must begin by asking, and if so
-// call RunChild and exit.
-func IsChild() bool { return len(os.Args) == 4 && os.Args[2] == childFlag }
+// equipped is set by ServeIfChild. Without that call, a child would run the whole program again.
+var equipped atomic.Bool
 
-// RunChild is the manager or a worker until the pool ends, and returns the exit status.
-func RunChild(language Language) int {
+// ServeIfChild must come first in a program, or a TestMain, that calls Start. In a process that a pool has started,
+// it is the manager or a worker until the pool ends, and then exits.
+func ServeIfChild(language Language) {
+	if equipped.Store(true); len(os.Args) != 4 || os.Args[2] != childFlag {
+		return
+	}
 	var r role
 	err := json.NewDecoder(os.Stdin).Decode(&r)
 	if err == nil {
@@ -74,9 +78,9 @@ func RunChild(language Language) int {
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		return 1
+		os.Exit(1)
 	}
-	return 0
+	os.Exit(0)
 }
 
 // tether returns a context that ends with the pool.

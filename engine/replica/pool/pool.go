@@ -23,6 +23,7 @@ const (
 	// MaxWorkers is the most that one pool starts.
 	MaxWorkers = 1024
 
+	leastMTTF    = 50 * time.Millisecond
 	startTime    = time.Minute
 	restartPause = 100 * time.Millisecond // after a child that gave up
 	mostRestarts = 50                     // in a row, of a manager that gives up
@@ -52,8 +53,10 @@ func (c Config) check() error {
 		return fmt.Errorf("a worker must have from 1 to %d slots, not %d", protocol.MaxSlots, c.Slots)
 	case c.Faults.Corrupt > c.Workers:
 		return fmt.Errorf("corrupt is %d, but the pool has only %s", c.Faults.Corrupt, units.Plural(c.Workers, "worker"))
-	case IsChild():
-		return errors.New("a task cannot start a pool of its own")
+	case c.Faults.MTTF != 0 && c.Faults.MTTF < leastMTTF:
+		return fmt.Errorf("the mttf of faults must be at least %s, or workers would die before they start", leastMTTF)
+	case !equipped.Load():
+		return errors.New("this program cannot be a pool's worker: its main or TestMain must begin with task.ServeIfChild")
 	}
 	return nil
 }

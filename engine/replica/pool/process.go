@@ -17,7 +17,7 @@ type process struct {
 }
 
 func spawn(program string, r role, stdout, stderr io.Writer) (*process, error) {
-	cmd := exec.Command(program, r.arguments()...) //nolint:noctx // it ends through its tether
+	cmd := exec.Command(program, r.arguments()...)
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = stdout, stderr, ownGroup()
 	cmd.WaitDelay = 10 * time.Millisecond // what its tasks started may hold the streams open
 	tether, err := cmd.StdinPipe()

@@ -179,6 +179,9 @@ func (s *Sync) check() error {
 	if slots := s.Characteristics.Slots; slots < 1 || slots > MaxSlots {
 		return fmt.Errorf("a worker must have from 1 to %d slots, not %d", MaxSlots, slots)
 	}
+	if s.Characteristics.GPUs < 0 {
+		return fmt.Errorf("a worker cannot have %d GPUs", s.Characteristics.GPUs)
+	}
 	for _, answer := range s.Answers {
 		if err := CheckSize("a result", len(answer.Result.Value)); err != nil {
 			return err

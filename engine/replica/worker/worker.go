@@ -67,7 +67,7 @@ func Run(ctx context.Context, config Config) error {
 		err = w.work(ctx)
 	}
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // being told to stop is no failure
+		return nil // being told to stop is no failure
 	}
 	return err
 }
