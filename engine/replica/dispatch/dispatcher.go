@@ -27,7 +27,7 @@ type Store interface {
 	Spec(job int64) *protocol.Spec
 	Runtime(kind int64) time.Duration
 
-	AddInput(protocol.TaskID, []byte)
+	AddInputs(first protocol.TaskID, inputs [][]byte)
 	Input(protocol.TaskID) []byte
 	NextPending(job int64, after int) int
 	AddResult(protocol.TaskID, protocol.Result)

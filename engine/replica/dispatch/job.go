@@ -52,11 +52,10 @@ func (d *Dispatcher) Submit(batch *protocol.Submit) error {
 		}
 	}
 	j := d.byID[batch.ID]
-	for j.Received+1 < batch.First+len(batch.Inputs) {
-		j.Received++
-		d.store.AddInput(j.id(j.Received), batch.Inputs[j.Received-batch.First])
-		d.touch(j)
-	}
+	fresh := batch.Inputs[min(j.Received+1-batch.First, len(batch.Inputs)):]
+	d.store.AddInputs(j.id(j.Received+1), fresh)
+	j.Received += len(fresh)
+	d.touch(j)
 	return nil
 }
 

@@ -40,7 +40,7 @@ type attempt struct {
 func (d *Dispatcher) openNext(j *job) *task {
 	for j.cursor < j.Received {
 		if j.cursor++; j.resumed {
-			if j.cursor = d.store.NextPending(j.Number, j.cursor-1); j.cursor == 0 {
+			if j.cursor = d.store.NextPending(j.Number, j.cursor-1); j.cursor > j.Received {
 				j.cursor = j.Received
 				return nil
 			}
@@ -59,7 +59,7 @@ func (d *Dispatcher) pending(id protocol.TaskID) *task {
 		return nil
 	}
 	t := j.open[id.Task]
-	if t == nil && j.resumed && id.Task > j.cursor && d.store.NextPending(j.Number, id.Task-1) == id.Task {
+	if t == nil && j.resumed && j.cursor < id.Task && id.Task <= j.Received && d.store.NextPending(j.Number, id.Task-1) == id.Task {
 		t = j.openTask(id.Task)
 		t.requeue()
 	}

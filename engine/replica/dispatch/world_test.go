@@ -39,13 +39,19 @@ func (m *memory) Job(id string) (protocol.Job, bool) {
 	return protocol.Job{}, false
 }
 
+func (m *memory) AddInputs(id protocol.TaskID, inputs [][]byte) {
+	for _, input := range inputs {
+		m.inputs[id] = input
+		id.Task++
+	}
+}
+
 func (m *memory) NextPending(job int64, after int) int {
-	for id := (protocol.TaskID{Job: job, Task: after + 1}); m.inputs[id] != nil; id.Task++ {
+	for id := (protocol.TaskID{Job: job, Task: after + 1}); ; id.Task++ {
 		if _, done := m.results[id]; !done {
 			return id.Task
 		}
 	}
-	return 0
 }
 
 func (m *memory) AddResult(id protocol.TaskID, result protocol.Result) {
@@ -58,14 +64,13 @@ func (m *memory) AddResult(id protocol.TaskID, result protocol.Result) {
 func (m *memory) Unfinished() []protocol.Job {
 	return slices.DeleteFunc(slices.Clone(m.jobs), protocol.Job.Ended)
 }
-func (m *memory) LastNumber() int64                         { return 0 }
-func (m *memory) Spec(job int64) *protocol.Spec             { return m.specs[job] }
-func (m *memory) Runtime(int64) time.Duration               { return 0 }
-func (m *memory) AddInput(id protocol.TaskID, input []byte) { m.inputs[id] = input }
-func (m *memory) Input(id protocol.TaskID) []byte           { return m.inputs[id] }
-func (m *memory) AddAttempt(_ int64, a protocol.Attempt)    { m.attempts = append(m.attempts, a) }
-func (m *memory) SaveWorker(r protocol.Record)              { m.workers[r.Name] = r }
-func (m *memory) Workers() []protocol.Record                { return slices.Collect(maps.Values(m.workers)) }
+func (m *memory) LastNumber() int64                      { return 0 }
+func (m *memory) Spec(job int64) *protocol.Spec          { return m.specs[job] }
+func (m *memory) Runtime(int64) time.Duration            { return 0 }
+func (m *memory) Input(id protocol.TaskID) []byte        { return m.inputs[id] }
+func (m *memory) AddAttempt(_ int64, a protocol.Attempt) { m.attempts = append(m.attempts, a) }
+func (m *memory) SaveWorker(r protocol.Record)           { m.workers[r.Name] = r }
+func (m *memory) Workers() []protocol.Record             { return slices.Collect(maps.Values(m.workers)) }
 
 // A puppet is a model of a worker. Its right answer to a task is the input.
 type puppet struct {

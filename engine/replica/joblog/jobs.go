@@ -8,8 +8,6 @@ import (
 	"patina/engine/replica/protocol"
 )
 
-const specVersion = 1
-
 // jobFields returns the fields of a job in the order of its table.
 func jobFields(j *protocol.Job) []any {
 	return []any{
@@ -20,7 +18,7 @@ func jobFields(j *protocol.Job) []any {
 
 // AddJob writes a new job.
 func (l *Log) AddJob(job protocol.Job, spec *protocol.Spec) {
-	encoded, err := codec.Marshal(specVersion, spec)
+	encoded, err := codec.Marshal(blobVersion, spec)
 	l.fail(err)
 	l.write(`INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, jobFields(&job)...)
 	l.write(`INSERT INTO specs VALUES (?, ?)`, job.Number, encoded)
@@ -69,7 +67,7 @@ func (l *Log) Spec(job int64) *protocol.Spec {
 	var encoded []byte
 	var spec protocol.Spec
 	l.row([]any{&encoded}, `SELECT spec FROM specs WHERE job = ?`, job)
-	if err := codec.Unmarshal(encoded, specVersion, &spec); err != nil {
+	if err := codec.Unmarshal(encoded, blobVersion, &spec); err != nil {
 		l.fail(fmt.Errorf("job %d: %w", job, err))
 	}
 	return &spec

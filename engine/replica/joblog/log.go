@@ -21,6 +21,7 @@ import (
 const (
 	applicationID = 0x50746e61 // "Ptna"
 	version       = 1
+	blobVersion   = 1 // of the CBOR in specs and inputs
 	fileName      = "jobs.db"
 )
 
@@ -46,6 +47,7 @@ type Log struct {
 	db         *sql.DB
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
+	lastChunk  chunk
 	writing    bool
 	err        error
 }

@@ -1,8 +1,11 @@
 package joblog
 
 import (
+	"bytes"
 	"errors"
 	"flag"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -48,9 +51,7 @@ func fill(t *testing.T, dir string) *Log {
 	fresh := sampleJob
 	fresh.Received, fresh.Done, fresh.Failed, fresh.Runtime = 0, 0, 0, 0
 	l.AddJob(fresh, sampleSpec)
-	for i := range byte(4) {
-		l.AddInput(task(int(i)+1), []byte{i})
-	}
+	l.AddInputs(task(1), [][]byte{{0}, {1}, {2}, {3}})
 	l.AddResult(task(4), protocol.Result{})
 	l.AddResult(task(2), sampleResults[1])
 	l.AddResult(task(1), sampleResults[0])
@@ -76,7 +77,7 @@ func checkSample(t *testing.T, l *Log) {
 		{l.Spec(job.Number), sampleSpec},
 		{l.Runtime(job.Kind), time.Second},
 		{l.Input(task(3)), []byte{2}},
-		{[]int{l.NextPending(job.Number, 0), l.NextPending(job.Number, 3)}, []int{3, 0}},
+		{[]int{l.NextPending(job.Number, 0), l.NextPending(job.Number, 3)}, []int{3, 5}},
 		{l.Results(job.Number, 1), sampleResults},
 		{append(attempts, others...), []protocol.Attempt{sampleAttempt}},
 		{l.Workers(), []protocol.Record{sampleRecord}},
@@ -112,6 +113,24 @@ func TestVersion1StillOpens(t *testing.T) {
 	checkSample(t, open(t, dir))
 }
 
+func TestEachTaskGetsItsOwnInput(t *testing.T) {
+	l, inputs := open(t, t.TempDir()), make([][]byte, 1000)
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range inputs {
+		inputs[i] = fmt.Append(make([]byte, 100_000*(i%400/399)+random.IntN(300)), i)
+	}
+	l.AddInputs(task(1), inputs[:700])
+	l.AddInputs(task(701), inputs[700:])
+	for _, i := range random.Perm(len(inputs)) {
+		if !bytes.Equal(l.Input(task(i+1)), inputs[i]) {
+			t.Fatalf("task %d got another input: %v", i+1, l.Err())
+		}
+	}
+	if l.Input(task(1001)); l.Err() == nil {
+		t.Error("a task without an input is no error")
+	}
+}
+
 func TestEveryCommitIsSynced(t *testing.T) {
 	var synchronous int
 	var journal string
@@ -134,7 +153,7 @@ func TestAFailedWriteCommitsNothing(t *testing.T) {
 		"UNIQUE": func(l *Log) { l.AddResult(task(1), protocol.Result{}) },
 		"full": func(l *Log) {
 			l.exec(`PRAGMA max_page_count = 1`)
-			l.AddInput(task(5), make([]byte, 1<<20))
+			l.AddInputs(task(5), [][]byte{make([]byte, 1<<20)})
 		},
 	} {
 		dir := t.TempDir()

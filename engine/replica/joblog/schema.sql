@@ -21,7 +21,8 @@ CREATE INDEX jobs_by_kind ON jobs (kind);
 -- Apart from jobs, whose rows are rewritten with every commit, because code can be large.
 CREATE TABLE specs (job INTEGER PRIMARY KEY, spec BLOB NOT NULL);
 
-CREATE TABLE inputs (job INTEGER NOT NULL, task INTEGER NOT NULL, input BLOB, PRIMARY KEY (job, task));
+-- A row holds the inputs of consecutive tasks, from first on.
+CREATE TABLE inputs (job INTEGER NOT NULL, first INTEGER NOT NULL, inputs BLOB NOT NULL, PRIMARY KEY (job, first));
 
 -- The key makes it an error to record a result twice.
 CREATE TABLE results (

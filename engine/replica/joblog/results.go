@@ -1,31 +1,18 @@
 package joblog
 
-import (
-	"fmt"
+import "patina/engine/replica/protocol"
 
-	"patina/engine/replica/protocol"
-)
-
-// AddInput writes the input of a task.
-func (l *Log) AddInput(id protocol.TaskID, input []byte) {
-	l.write(`INSERT INTO inputs VALUES (?, ?, ?)`, id.Job, id.Task, input)
-}
-
-// Input returns the input of a task.
-func (l *Log) Input(id protocol.TaskID) (input []byte) {
-	if !l.row([]any{&input}, `SELECT input FROM inputs WHERE job = ? AND task = ?`, id.Job, id.Task) {
-		l.fail(fmt.Errorf("task %d of job %d has lost its input", id.Task, id.Job))
-	}
-	return input
-}
-
-// NextPending returns the first task of a job after the given one that has an input and no result, or 0.
-func (l *Log) NextPending(job int64, after int) (task int) {
-	l.row([]any{&task}, `
-		SELECT task FROM inputs WHERE job = ? AND task > ?
-		AND NOT EXISTS (SELECT 1 FROM results WHERE results.job = inputs.job AND results.task = inputs.task)
-		ORDER BY task LIMIT 1`, job, after)
-	return task
+// NextPending returns the first task of a job after the given one that has no result.
+func (l *Log) NextPending(job int64, after int) int {
+	next, task := after+1, 0
+	l.rows([]any{&task}, func() bool {
+		if task != next {
+			return false
+		}
+		next++
+		return true
+	}, `SELECT task FROM results WHERE job = ? AND task > ? ORDER BY task`, job, after)
+	return next
 }
 
 // AddResult writes the result of a task, which must have none.
