@@ -17,6 +17,7 @@ func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		studyCommand(),
 		exampleCommand(),
+		initCommand(),
 		managerCommand(),
 		workerCommand(),
 		jobsCommand(),
@@ -49,6 +50,7 @@ the prompt, or runs what is piped in.`,
 	root.Flags().StringArrayVarP(&script.statements, "execute", "e", nil, "run `CODE` before any FILE; may be repeated")
 	root.Flags().BoolVarP(&script.interactive, "interactive", "i", false, "open the prompt afterwards")
 	root.AddCommand(subcommands()...)
+	root.SetHelpCommand(helpCommand())
 	return root
 }
 

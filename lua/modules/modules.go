@@ -6,6 +6,7 @@ import (
 	"patina/lua/bind"
 	"patina/lua/modules/aging"
 	"patina/lua/modules/frame"
+	"patina/lua/modules/globals"
 	"patina/lua/modules/gp"
 	"patina/lua/modules/machine"
 	"patina/lua/modules/power"
@@ -24,6 +25,7 @@ func All() []*bind.Module {
 		// One line each.
 		aging.Module,
 		frame.Module,
+		globals.Module,
 		gp.Module,
 		machine.Module,
 		power.Module,
