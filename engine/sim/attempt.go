@@ -7,8 +7,8 @@ import (
 	"patina/engine/nodeset"
 )
 
-// maxRetries bounds the record of a run in which many jobs each fail almost for ever.
-const maxRetries = 10_000_000
+// maxSetbacks bounds the failures and the interrupted attempts of a run, and so its record.
+const maxSetbacks = 10_000_000
 
 // An attempt is one start of a job. Its copies run at one operating point, and so in step.
 type attempt struct {
@@ -48,8 +48,13 @@ func (s *State) RunningJob(job JobID) RunningJob {
 	}
 }
 
-// NodesOf returns the nodes of a running job.
-func (s *State) NodesOf(job JobID) nodeset.Set { return s.attemptOf(job).nodes }
+// HeldBy returns the nodes that a running job holds in the partition whose pass this is.
+func (s *State) HeldBy(job JobID) nodeset.Set {
+	if s.view == &s.whole {
+		return s.attemptOf(job).nodes
+	}
+	return s.within(s.view, s.attemptOf(job).nodes)
+}
 
 // WattsOf returns what a running job adds to the machine's draw.
 func (s *State) WattsOf(job JobID) float64 { return s.attemptOf(job).watts }
@@ -147,10 +152,11 @@ func (s *State) interrupt(a *attempt, outcome Outcome) {
 	saved := s.jobs.setbacks[a.job].saved + a.course.saved.work
 	s.jobs.setbacks[a.job] = setback{a.number, a.firstStart, saved}
 	s.note(Upset)
-	if s.retries++; s.retries > maxRetries {
-		s.Abort(fmt.Errorf("jobs have been cut short %d times, which is the limit: they need checkpoints", maxRetries))
+	if s.retries++; s.retries > maxSetbacks {
+		s.Abort(fmt.Errorf("jobs have been cut short %d times, which is the limit: they need checkpoints", maxSetbacks))
 	}
 	if a.number < MaxAttempts {
+		s.record.Requeues = append(s.record.Requeues, Requeue{a.job, s.now})
 		s.enqueue(a.job)
 		return
 	}

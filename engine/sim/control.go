@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -26,7 +27,9 @@ func (c Control) Fail(node int32) {
 	if _, out := c.outages[node]; out {
 		return
 	}
-	c.record.Totals.Failures++
+	if c.record.Totals.Failures++; c.record.Totals.Failures > maxSetbacks {
+		c.Abort(fmt.Errorf("nodes have failed %d times, which is the limit: is their MTTF right?", maxSetbacks))
+	}
 	event := Event{Kind: OnFail, Job: NoJob}
 	if !c.IsFree(node) {
 		a, i := c.copyOn(node)

@@ -26,12 +26,14 @@ func (c *course) begin(now float64, q *Quote) {
 }
 
 // timeAt returns when the given amount of work will have been done.
-func (c *course) timeAt(work float64) float64 {
+func (c *course) timeAt(work float64) float64 { return c.since + c.timeFor(work) }
+
+func (c *course) timeFor(work float64) float64 {
 	pauses := c.pause
 	if c.plan.Interval > 0 {
 		pauses += max(0, c.checkpointsWithin(work)-c.taken) * c.plan.Cost
 	}
-	return c.since + pauses + (work-c.done.work)/c.speed
+	return pauses + (work-c.done.work)/c.speed
 }
 
 // checkpointsWithin counts the checkpoints in an amount of work. There is none at its very end.

@@ -154,3 +154,6 @@ func (s *State) Attempts(job JobID) int32 {
 	}
 	return s.jobs.setbacks[job].attempts
 }
+
+// LacksNodes reports whether a waiting job needs more nodes than are free in its partition.
+func (s *State) LacksNodes(job JobID) bool { return s.Need(job) > s.poolOf(job).freeCount }

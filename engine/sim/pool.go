@@ -122,10 +122,11 @@ func (s *State) vacate(nodes nodeset.Set, count int32) {
 }
 
 // list enters an attempt among the running jobs. Its nodes and expected end must not change until it is unlisted.
+// Under a budget every partition lists it, since all wait for its watts.
 func (s *State) list(a *attempt) {
 	s.whole.addRunning(Holding{a.expectedEnd, a.job, a.need})
 	for _, p := range s.pools {
-		if n := s.within(p, a.nodes).Len(); n > 0 {
+		if n := s.within(p, a.nodes).Len(); n > 0 || s.cfg.Budget != nil {
 			p.addRunning(Holding{a.expectedEnd, a.job, n})
 		}
 	}

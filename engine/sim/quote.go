@@ -43,7 +43,8 @@ type Quote struct {
 	Speed        float64 // relative to the nominal frequency without a cap
 	Watts        float64 // added to the machine's draw, PUE included
 	Checkpoints  Checkpoints
-	End          float64 // when it would be expected to end
+	Duration     float64 // how long it would be expected to take
+	End          float64 // now plus the duration
 }
 
 // Quote quotes a waiting job on the free nodes. It reports false if there are too few, or the placement refuses them.
@@ -56,7 +57,8 @@ func (s *State) Quote(job JobID, q *Quote) bool {
 		return s.QuoteOn(job, s.Free(), nil, q)
 	}
 	q.Job, q.Copies, q.Need, q.Speed, q.Frequency = job, 1, need, 1, s.cfg.Frequency
-	q.End = s.now + s.jobs.estimate[job]
+	q.Duration = s.jobs.estimate[job]
+	q.End = s.now + q.Duration
 	return true
 }
 
@@ -82,7 +84,8 @@ func (s *State) QuoteOn(job JobID, candidates nodeset.Set, wish *Wish, q *Quote)
 	s.tune(q, wish)
 	var c course
 	c.begin(s.now, q)
-	q.End = c.timeAt(s.jobs.estimate[job])
+	q.Duration = c.timeFor(s.jobs.estimate[job])
+	q.End = s.now + q.Duration
 	return s.err == nil
 }
 

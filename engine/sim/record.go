@@ -24,6 +24,7 @@ type Record struct {
 
 	Spans      []SpanRow // of jobs, in the order they opened
 	Outages    []Outage
+	Requeues   []Requeue
 	Dismissals []Dismissal
 	Holds      []Hold
 
@@ -53,6 +54,12 @@ type Outage struct {
 	From, To, Watts float64
 	Node            int32
 	Dead            bool
+}
+
+// A Requeue is a job's return to the queue.
+type Requeue struct {
+	Job  JobID
+	Time float64
 }
 
 // A Dismissal says why a job was rejected or given up.

@@ -120,6 +120,14 @@ func (s *State) Running(k int) Holding {
 	return h
 }
 
+// QuietSince returns when a job last arrived or stopped running.
+func (s *State) QuietSince() float64 {
+	if s.jobs.next == 0 {
+		return 0
+	}
+	return max(s.record.Totals.LastEnd, s.jobs.Submit[s.jobs.next-1])
+}
+
 // Power returns the machine's draw in watts, PUE included.
 func (s *State) Power() float64 { return s.idleDraw + s.jobDraw }
 

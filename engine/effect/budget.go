@@ -1,0 +1,177 @@
+package effect
+
+import (
+	"math"
+
+	"patina/engine/power"
+	"patina/engine/sim"
+	"patina/engine/units"
+)
+
+// calendarCycle is how far ahead a calendar has to be read: after that it repeats.
+const calendarCycle = units.Year + units.Week
+
+// Budget limits the machine's power. It is the source of the limit's changes, and sees to it that the limit is kept.
+// It must be the last of the sources, since a repair raises the draw.
+type Budget struct {
+	// Respond is asked first when the draw is over the limit. If that is not enough, the newest jobs are evicted.
+	Respond func(p sim.Pass) error
+	// Drain starts no job that would break a coming cut.
+	Drain bool
+	// Recap lowers caps before anything is evicted, and raises them again when there is room. It may be nil.
+	Recap *Recap
+
+	steps    Steps // from time 0; a calendar's are added as they are needed
+	current  int
+	calendar *power.Schedule
+	origin   float64
+	ended    bool // no more steps will be added
+}
+
+// NewBudget returns the budget of some steps. There is no limit before the first.
+func NewBudget(steps Steps) *Budget {
+	b := &Budget{steps: append(Steps{{0, math.Inf(1)}}, steps...), ended: true}
+	b.catchUp(0)
+	return b
+}
+
+// NewCalendarBudget returns the budget of a calendar, for a run whose time 0 is origin in Unix seconds.
+func NewCalendarBudget(calendar *power.Schedule, origin float64) *Budget {
+	return &Budget{steps: Steps{{0, calendar.At(origin, 0)}}, calendar: calendar, origin: origin}
+}
+
+// step returns the i-th step. One that never comes is at +Inf.
+func (b *Budget) step(i int) Step {
+	for i >= len(b.steps) && !b.ended {
+		at := b.calendar.Next(b.origin, b.steps[len(b.steps)-1].At)
+		if b.ended = math.IsInf(at, 1); !b.ended {
+			b.steps = append(b.steps, Step{at, b.calendar.At(b.origin, at)})
+		}
+	}
+	if i >= len(b.steps) {
+		return Step{At: math.Inf(1)}
+	}
+	return b.steps[i]
+}
+
+func (b *Budget) catchUp(now float64) (changed bool) {
+	for ; b.step(b.current+1).At <= now; changed = true {
+		b.current++
+	}
+	return changed
+}
+
+// sight returns how far ahead the steps are worth reading.
+func (b *Budget) sight(now float64) float64 {
+	if b.calendar != nil {
+		return now + calendarCycle
+	}
+	return math.MaxFloat64
+}
+
+// History returns the limits that have held so far.
+func (b *Budget) History() Steps { return b.steps[:b.current+1] }
+
+// Limit returns the watts allowed now.
+func (b *Budget) Limit() float64 { return b.steps[b.current].Value }
+
+// Ever reports whether some limit, now or later, allows a draw.
+func (b *Budget) Ever(watts float64) bool {
+	if b.calendar != nil {
+		_, most := b.calendar.Range()
+		return sim.Slack(watts, most) >= 0
+	}
+	for _, step := range b.steps[b.current:] {
+		if sim.Slack(watts, step.Value) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Allows reports, when draining, whether a job would keep every limit that begins before its expected end.
+func (b *Budget) Allows(s *sim.State, q *sim.Quote) bool {
+	if !b.Drain {
+		return true
+	}
+	draw, ended := s.Power()+q.Watts, 0
+	for i, end := b.current+1, min(q.End, b.sight(s.Now())); b.step(i).At < end; i++ {
+		step := b.steps[i]
+		for ; sim.Slack(draw, step.Value) < 0; ended++ {
+			if ended == s.RunningCount() || s.Running(ended).End > step.At {
+				return false
+			}
+			draw -= s.WattsOf(s.Running(ended).Job)
+		}
+	}
+	return true
+}
+
+// Opening returns when the budget would first let a job start on an idle machine, and the limit it must then keep.
+func (b *Budget) Opening(s *sim.State, q *sim.Quote) (at, limit float64) {
+	draw := s.IdlePower() + q.Watts
+	at, limit = s.Now(), math.Inf(1)
+	for i, sight := b.current, b.sight(s.Now()); at <= sight; i++ {
+		next := b.step(i + 1).At
+		if limit = min(limit, b.steps[i].Value); sim.Slack(draw, limit) < 0 {
+			at, limit = next, math.Inf(1)
+		} else if !b.Drain || next >= min(at+q.Duration, b.sight(at)) {
+			return at, limit
+		}
+	}
+	return math.Inf(1), 0
+}
+
+func (b *Budget) exceeded(s *sim.State) bool {
+	return s.RunningCount() > 0 && sim.Slack(s.Power(), b.Limit()) < 0
+}
+
+// Next returns the time of the next change, or now if the draw calls for a response.
+func (b *Budget) Next(s *sim.State) float64 {
+	if b.exceeded(s) || b.Recap != nil && b.Recap.hasRoom(s) {
+		return s.Now()
+	}
+	return b.step(b.current + 1).At
+}
+
+// Fire moves on to the present limit, and brings the draw within it.
+func (b *Budget) Fire(c sim.Control) error {
+	if b.catchUp(c.Now()) {
+		c.Disturb()
+	}
+	if b.Respond != nil && b.exceeded(c.State) {
+		if err := b.Respond(c.Pass); err != nil {
+			return err
+		}
+	}
+	if b.Recap != nil {
+		return b.Recap.fit(c.Pass)
+	}
+	for b.exceeded(c.State) {
+		if err := evictNewest(c.Pass); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func evictNewest(p sim.Pass) error {
+	newest, latest := sim.NoJob, int32(-1)
+	for k := range p.RunningCount() {
+		job := p.Running(k).Job
+		if sequence := p.RunningJob(job).Sequence; sequence > latest {
+			newest, latest = job, sequence
+		}
+	}
+	return p.Evict(newest)
+}
+
+// MayUnblock reports whether the budget will rise or, when draining, whether a cut will pass.
+func (b *Budget) MayUnblock(s *sim.State) bool {
+	for i, sight := b.current+1, b.sight(s.QuietSince()); b.step(i).At <= sight; i++ {
+		if b.steps[i].Value > b.Limit() || b.Drain && b.steps[i].Value > b.steps[i-1].Value {
+			return true
+		}
+	}
+	return false
+}

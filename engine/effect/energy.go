@@ -1,0 +1,45 @@
+package effect
+
+import "patina/engine/sim"
+
+// Energy is the meter of what the whole machine draws, PUE included.
+type Energy struct {
+	Joules, PeakWatts float64
+	Carbon            float64 // kg
+
+	intensity   Steps // g/kWh; nil if carbon is not counted
+	draw, since float64
+}
+
+// NewEnergy returns the meter of a machine that draws idle watts when no job runs.
+func NewEnergy(idle float64, intensity Steps) *Energy {
+	return &Energy{draw: idle, PeakWatts: idle, intensity: intensity}
+}
+
+// Open adds a span's watts to the draw.
+func (e *Energy) Open(span *sim.Span) {
+	e.Settle(span.From)
+	e.draw += span.Watts
+}
+
+// Close takes them away again.
+func (e *Energy) Close(span *sim.Span) {
+	e.Settle(span.To)
+	e.draw -= span.Watts
+}
+
+// Settle brings the totals up to a time. A draw that lasts no time is no peak.
+func (e *Energy) Settle(now float64) {
+	const joulesPerKWh, gramsPerKg = 3.6e6, 1e3
+	if now <= e.since {
+		return
+	}
+	e.Joules += e.draw * (now - e.since)
+	if e.draw > e.PeakWatts {
+		e.PeakWatts = e.draw
+	}
+	if e.intensity != nil {
+		e.Carbon += e.draw * e.intensity.Integral(e.since, now) / joulesPerKWh / gramsPerKg
+	}
+	e.since = now
+}

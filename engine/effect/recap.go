@@ -1,0 +1,132 @@
+package effect
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"patina/engine/power"
+	"patina/engine/sim"
+)
+
+// Recap shares a tight budget between the running jobs, for the most throughput. No job gets more than the cap that
+// its own policy chose, and each gets that back when there is room.
+type Recap struct {
+	Power *Power
+
+	chosen      map[sim.JobID]chosenCaps // of the jobs that are held below them
+	draw, limit float64                  // as the last sharing left them
+	quote       sim.Quote
+}
+
+type chosenCaps struct {
+	sequence int32 // of the attempt
+	caps     map[int32]sim.Cap
+}
+
+// A claim is a running job in a sharing.
+type claim struct {
+	job    sim.JobID
+	watts  float64 // what it adds to the draw, and then by how much that changes
+	chosen chosenCaps
+	caps   []sim.Cap
+	demand []int // for each part, an index into the demands, or -1
+}
+
+// hasRoom reports whether some job is held back, and something has changed since.
+func (r *Recap) hasRoom(s *sim.State) bool {
+	return len(r.chosen) > 0 && (s.Power() < r.draw || s.PowerLimit() > r.limit)
+}
+
+// fit sets the caps so that the budget holds, after evicting the newest jobs if even the lowest caps are too much.
+func (r *Recap) fit(p sim.Pass) error {
+	for p.RunningCount() > 0 && (len(r.chosen) > 0 || sim.Slack(p.Power(), p.PowerLimit()) < 0) {
+		claims, demands, fixed := r.gather(p.State)
+		choices, err := r.share(demands, (p.PowerLimit()-fixed)/r.Power.machine.PUE())
+		if _, short := errors.AsType[*power.ShortfallError](err); !short {
+			if err == nil {
+				err = r.apply(p, claims, demands, choices)
+			}
+			r.draw, r.limit = p.Power(), p.PowerLimit()
+			return err
+		}
+		if err := evictNewest(p); err != nil {
+			return err
+		}
+	}
+	clear(r.chosen)
+	return nil
+}
+
+func (*Recap) share(demands []power.Demand, watts float64) ([]power.Choice, error) {
+	var wanted float64
+	for _, d := range demands {
+		wanted += float64(d.Nodes) * d.Devices * d.MaxPower
+	}
+	switch {
+	case sim.Slack(wanted, watts) >= 0:
+		return nil, nil // all can have what they chose
+	case watts <= 0 || len(demands) == 0:
+		return nil, &power.ShortfallError{Budget: watts}
+	}
+	return power.Allocate(demands, power.Sharing{Budget: watts, Aim: power.Throughput, Quick: true})
+}
+
+// gather returns a demand for each part that can be capped, and the watts that no cap changes.
+func (r *Recap) gather(s *sim.State) (claims []claim, demands []power.Demand, fixed float64) {
+	fixed = s.Power()
+	for k := range s.RunningCount() {
+		job := s.Running(k).Job
+		running := s.RunningJob(job)
+		c := claim{job: job, chosen: r.chosen[job]}
+		if c.chosen.caps == nil || c.chosen.sequence != running.Sequence {
+			c.chosen = chosenCaps{running.Sequence, map[int32]sim.Cap{}}
+			for _, part := range running.Parts {
+				c.chosen.caps[part.Group] = part.Cap
+			}
+		}
+		for _, part := range running.Parts {
+			c.caps, c.demand = append(c.caps, c.chosen.caps[part.Group]), append(c.demand, -1)
+			profile := r.Power.load(job, part.Group).profile
+			if profile == nil || running.Frequency > r.Power.machine.Frequency() {
+				continue
+			}
+			d := power.Demand{
+				Profile: profile, Nodes: int(part.Nodes), MaxPower: profile.Power(power.Cap(c.chosen.caps[part.Group])),
+				Devices: float64(r.Power.groups[part.Group].Devices) * r.Power.factorAt(running.Frequency),
+			}
+			watts := float64(d.Nodes) * d.Devices * profile.Power(power.Cap(part.Cap))
+			c.watts, fixed = c.watts+watts, fixed-watts*r.Power.machine.PUE()
+			c.demand[len(c.demand)-1] = len(demands)
+			demands = append(demands, d)
+		}
+		claims = append(claims, c)
+	}
+	return claims, demands, fixed
+}
+
+// apply retunes the jobs, those that give watts up first. Without choices, each gets the caps it chose.
+func (r *Recap) apply(p sim.Pass, claims []claim, demands []power.Demand, choices []power.Choice) error {
+	r.chosen = map[sim.JobID]chosenCaps{}
+	for i := range claims {
+		c := &claims[i]
+		c.watts = -c.watts
+		for part, at := range c.demand {
+			if at < 0 {
+				continue
+			}
+			d, watts := demands[at], demands[at].MaxPower
+			if choices != nil && sim.Cap(choices[at].Cap) != c.caps[part] {
+				c.caps[part], watts, r.chosen[c.job] = sim.Cap(choices[at].Cap), choices[at].Power, c.chosen
+			}
+			c.watts += float64(d.Nodes) * d.Devices * watts
+		}
+	}
+	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(a.watts, b.watts) })
+	for _, c := range claims {
+		if err := p.Retune(c.job, &sim.Wish{Caps: c.caps}, &r.quote); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package effect
+
+import (
+	"fmt"
+	"math"
+
+	"patina/engine/aging"
+	"patina/engine/machine"
+	"patina/engine/nodeset"
+	"patina/engine/sim"
+)
+
+// Wear is the meter of the nodes' health, and the source of their deaths. A span costs a node its length over the
+// node's MTTF. Idle wear follows from the time that is left over, so an idle node costs nothing to simulate.
+// It must come after its Usage among the meters.
+type Wear struct {
+	layout *sim.Layout
+	groups []machine.Group
+	usage  *Usage
+	heat   *Heat // nil unless the machine has thermal models
+
+	drawn    []*aging.Model // by node, on a noisy machine
+	nodes    []nodeWear
+	busyWear nodeset.Tally
+	rates    []rate // by group: the last one worked out
+	deaths
+}
+
+// nodeWear holds what is known of one node besides its tallies.
+type nodeWear struct {
+	health   float64 // at the start
+	idleRate float64 // wear per second
+	down     float64 // seconds
+	died     float64 // +Inf while it lives
+}
+
+type rate struct{ stress, perSecond float64 }
+
+// NewWear returns the meter for a machine, some of whose groups have an aging model.
+func NewWear(m *machine.Machine, layout *sim.Layout, usage *Usage, heat *Heat, idleWear bool) (*Wear, error) {
+	w := &Wear{
+		layout: layout, groups: m.Groups(), usage: usage, heat: heat,
+		nodes: make([]nodeWear, layout.Len()), busyWear: nodeset.NewTally(layout.Len()),
+		deaths: deaths{due: math.Inf(1), weakest: 1},
+	}
+	for g := range w.groups {
+		group := &w.groups[g]
+		if group.Aging != nil && group.Aging.ReadsTemperature() && group.Thermal == nil {
+			return nil, fmt.Errorf("the aging model of group %s reads the temperature, so the group needs a thermal model", group.Name)
+		}
+		w.rates = append(w.rates, rate{stress: math.NaN()})
+		w.weakest = min(w.weakest, group.Health)
+	}
+	if m.Noisy() {
+		for node := range layout.Len() {
+			w.drawn = append(w.drawn, m.WearModel(int(layout.ID(node))))
+		}
+	}
+	for group, r := range layout.ByGroup(nodeset.Range(0, layout.Len())) {
+		for node := r.Lo; node < r.Hi; node++ {
+			n := nodeWear{health: w.groups[group].Health, died: math.Inf(1)}
+			if idleWear && w.groups[group].Aging != nil {
+				n.idleRate = w.rate(node, group, w.idleStress(group))
+			}
+			w.nodes[node] = n
+		}
+	}
+	return w, nil
+}
+
+// idleStress is the frequency or temperature that a group's aging model reads while its nodes are idle.
+func (w *Wear) idleStress(group int32) float64 {
+	if w.groups[group].Aging.ReadsTemperature() {
+		return w.heat.Idle(group)
+	}
+	return 0
+}
+
+// stress is the same under a span. Measured times are noisy, so a cap never counts as speeding a node up.
+func (w *Wear) stress(span *sim.Span, group int32) float64 {
+	part := span.PartOf(group)
+	if w.groups[group].Aging.ReadsTemperature() {
+		return w.heat.Of(span.Job, part)
+	}
+	return span.Frequency * min(1, part.Pace)
+}
+
+// rate returns the wear of a node in one second.
+func (w *Wear) rate(node, group int32, stress float64) float64 {
+	const instantDeath = 1e30 // stands for infinity, which a span of length 0 would turn into NaN
+	last := &w.rates[group]
+	if w.drawn == nil && last.stress == stress {
+		return last.perSecond
+	}
+	model := w.groups[group].Aging
+	if w.drawn != nil {
+		model = w.drawn[node]
+	}
+	*last = rate{stress, min(1/model.MTTF(stress), instantDeath)}
+	if last.perSecond > w.fastest {
+		w.fastest = last.perSecond
+	}
+	return last.perSecond
+}
+
+// Open does nothing.
+func (*Wear) Open(*sim.Span) {}
+
+// Close wears a span's nodes. A node that is down does not wear.
+func (w *Wear) Close(span *sim.Span) {
+	length := span.To - span.From
+	if span.Job == sim.NoJob {
+		w.nodes[span.Nodes[0].Lo].down += length
+		w.watch(span)
+		return
+	}
+	for group, r := range w.layout.ByGroup(span.Nodes) {
+		if w.groups[group].Aging == nil {
+			continue
+		}
+		stress := w.stress(span, group)
+		if w.drawn == nil {
+			w.busyWear.Add(r, length*w.rate(r.Lo, group, stress))
+			continue
+		}
+		for node := r.Lo; node < r.Hi; node++ {
+			w.busyWear.Add(nodeset.Run{Lo: node, Hi: node + 1}, length*w.rate(node, group, stress))
+		}
+	}
+	w.watch(span)
+}
+
+// worn returns the wear of a node up to a time, if it has been idle since its last span closed.
+func (w *Wear) worn(node int32, time float64) float64 {
+	n := &w.nodes[node]
+	if n.died < time {
+		time = n.died
+	}
+	return w.busyWear.At(node) + n.idleRate*(time-w.usage.Busy.At(node)-n.down)
+}
+
+// Worn returns the wear of a node up to now. A node that died under a job has more than it had health.
+func (w *Wear) Worn(s *sim.State, node int32) float64 {
+	span := s.SpanOn(node)
+	if span == nil {
+		return w.worn(node, s.Now())
+	}
+	worn := w.worn(node, span.From)
+	if group := w.layout.Group(node); span.Job != sim.NoJob && w.groups[group].Aging != nil {
+		worn += (s.Now() - span.From) * w.rate(node, group, w.stress(span, group))
+	}
+	return worn
+}
+
+// Health returns what is left of a node's life, from 1 for a new node to 0 for a dead one.
+func (w *Wear) Health(s *sim.State, node int32) float64 {
+	if !math.IsInf(w.nodes[node].died, 1) {
+		return 0
+	}
+	return max(0, w.nodes[node].health-w.Worn(s, node))
+}

@@ -1,0 +1,63 @@
+package sched
+
+import "patina/engine/sim"
+
+// Easy is EASY backfilling as in the textbooks, where the reservation is a number of nodes. After the FCFS pass, any
+// job may start that does not delay the head: it ends by the shadow time, or uses only what the head leaves spare.
+type Easy struct {
+	quote    sim.Quote
+	blocked  bool // the last pass left head waiting
+	head     sim.JobID
+	reserved bool // promise is up to date
+	promise  reservation
+}
+
+// Schedule makes one pass.
+func (e *Easy) Schedule(p sim.Pass) error {
+	queue := p.BackfillQueue()
+	// Arrivals behind the head leave its reservation as it was, and help no job that was passed over before.
+	onlyArrivals := e.blocked && p.Change() == sim.Arrivals && p.Queue().Head() == e.head && p.Bounds().Steady
+	if !onlyArrivals {
+		head, err := startInOrder(p, &e.quote)
+		if e.head, e.blocked, e.reserved = head, head != sim.NoJob, false; err != nil {
+			return err
+		}
+	}
+	switch {
+	case queue.Len() < 2 || p.FreeCount() == 0:
+		return nil
+	case !onlyArrivals:
+		queue.Rewind()
+	case len(p.Arrived()) > 0:
+		queue.Seek(p.Arrived())
+	default:
+		return nil // the arrivals went to another partition
+	}
+	return e.backfill(p, queue)
+}
+
+func (e *Easy) backfill(p sim.Pass, queue *sim.Queue) error {
+	r, q := &e.promise, &e.quote
+	if !e.reserved {
+		*r, e.reserved = reserve(p.State, e.head, q), true
+	}
+	for p.FreeCount() > 0 && p.Err() == nil {
+		job := queue.Next(Worthwhile(p.State, r.shadow, r.spareNodes, r.spareWatts))
+		if job == sim.NoJob {
+			break
+		}
+		if job == e.head || !p.Quote(job, q) || !p.Affords(q) {
+			continue
+		}
+		if q.End > r.shadow {
+			if q.Need > r.spareNodes || q.Watts > r.spareWatts {
+				continue
+			}
+			r.spareNodes, r.spareWatts = r.spareNodes-q.Need, r.spareWatts-q.Watts
+		}
+		if err := p.Start(q); err != nil {
+			return err
+		}
+	}
+	return p.Err()
+}

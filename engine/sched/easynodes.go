@@ -1,0 +1,96 @@
+package sched
+
+import (
+	"math"
+
+	"patina/engine/nodeset"
+	"patina/engine/sim"
+)
+
+// EasyNodes is EASY backfilling in which the reservation names its nodes, as in Batsim and the aging paper. A job
+// may start if it ends by the shadow time or keeps off those nodes.
+type EasyNodes struct {
+	quote    sim.Quote
+	promise  reservation
+	coming   nodeset.Pool // free, or expected to be by the shadow time
+	reserved nodeset.Set
+	// The free nodes that are not reserved, and those that are.
+	open, held           nodeset.Set
+	openCount, heldCount int32
+}
+
+// Schedule makes one pass.
+func (e *EasyNodes) Schedule(p sim.Pass) error {
+	head, err := startInOrder(p, &e.quote)
+	queue := p.BackfillQueue()
+	if err != nil || queue.Len() < 2 {
+		return err
+	}
+	// Naming the reserved nodes is the dear part, so first see whether any job could use them.
+	r := &e.promise
+	queue.Rewind()
+	if queue.Next(sim.Fit{Nodes: p.FreeCount(), Spare: p.FreeCount()}) == sim.NoJob {
+		return nil
+	}
+	e.reserveNodes(p.State, head)
+	e.partFree(p.State)
+	for queue.Rewind(); p.FreeCount() > 0 && p.Err() == nil; {
+		fit := Worthwhile(p.State, r.shadow, e.openCount, r.spareWatts)
+		job := queue.Next(fit)
+		if job == sim.NoJob {
+			break
+		}
+		if job == head || !e.findRoom(p.State, job, p.Estimate(job) <= fit.Estimate) {
+			continue
+		}
+		if e.quote.End > r.shadow {
+			r.spareWatts -= e.quote.Watts
+		}
+		if err := p.Start(&e.quote); err != nil {
+			return err
+		}
+		e.partFree(p.State)
+	}
+	return p.Err()
+}
+
+// reserveNodes finds the shadow time, which is later than the count of nodes says if the placement refuses them.
+func (e *EasyNodes) reserveNodes(s *sim.State, head sim.JobID) {
+	r := &e.promise
+	*r = reserve(s, head, &e.quote)
+	e.coming.Reset(s.Free())
+	for counted := 0; !math.IsInf(r.shadow, 1) && s.Err() == nil; r.extend(s) {
+		for ; counted < r.ending; counted++ {
+			e.coming.Add(s.HeldBy(s.Running(counted).Job))
+		}
+		var placed bool
+		if e.reserved, placed = s.Place(e.reserved, head, s.Need(head), e.coming.Set()); placed {
+			return
+		}
+		if r.shadow = math.Inf(1); r.ending < s.RunningCount() {
+			r.shadow = s.Running(r.ending).End
+		}
+	}
+	e.reserved = e.reserved[:0]
+}
+
+func (e *EasyNodes) partFree(s *sim.State) {
+	e.open = nodeset.Difference(e.open, s.Free(), e.reserved)
+	e.held = nodeset.Intersection(e.held, s.Free(), e.reserved)
+	e.openCount = e.open.Len()
+	e.heldCount = s.FreeCount() - e.openCount
+}
+
+// findRoom tries a job on all free nodes, then the unreserved ones, then the reserved ones, which may be faster.
+func (e *EasyNodes) findRoom(s *sim.State, job sim.JobID, mayEndInTime bool) bool {
+	need := s.Need(job)
+	return e.suits(s, job, s.Free()) ||
+		e.heldCount > 0 && e.openCount >= need && e.suits(s, job, e.open) ||
+		e.openCount > 0 && e.heldCount >= need && mayEndInTime && e.suits(s, job, e.held)
+}
+
+func (e *EasyNodes) suits(s *sim.State, job sim.JobID, candidates nodeset.Set) bool {
+	q, r := &e.quote, &e.promise
+	return s.QuoteOn(job, candidates, nil, q) &&
+		(q.End <= r.shadow || q.Watts <= r.spareWatts && !q.Nodes.Overlaps(e.held)) && s.Affords(q)
+}

@@ -1,0 +1,103 @@
+package sched
+
+import (
+	"cmp"
+	"slices"
+
+	"patina/engine/nodeset"
+	"patina/engine/sim"
+)
+
+// SortNodes returns the ids of a machine's nodes in the order of keys that never change. The keys get no state.
+func SortNodes(nodes int, keys Keys) []int32 {
+	r := ranking{keys: keys, first: make([]float64, nodes)}
+	ids := make([]int32, nodes)
+	for id := range ids {
+		ids[id] = int32(id)
+		r.update(nil, int32(id))
+	}
+	slices.SortFunc(ids, r.compareNodes)
+	return ids
+}
+
+func (r *ranking) compareNodes(a, b int32) int {
+	if c := r.compare(a, b); c != 0 {
+		return c
+	}
+	return cmp.Compare(a, b)
+}
+
+// movingOrder keeps all nodes sorted by keys that change. Each use of it costs in proportion to the machine's size.
+type movingOrder struct {
+	ranking
+	sorted, merged, chosen []int32
+	marked                 []bool // all false between calls
+}
+
+// MovingNodeOrder returns the order of keys that are asked for again whenever a job leaves a node.
+func MovingNodeOrder(nodes int, keys Keys) sim.NodeOrder {
+	return &movingOrder{ranking: ranking{keys: keys, first: make([]float64, nodes)}, marked: make([]bool, nodes)}
+}
+
+func (m *movingOrder) mark(nodes nodeset.Set, as bool) {
+	for _, r := range nodes {
+		for node := r.Lo; node < r.Hi; node++ {
+			m.marked[node] = as
+		}
+	}
+}
+
+func (m *movingOrder) Rerank(s *sim.State, nodes nodeset.Set) {
+	// The keys come first, since a policy may look at the order while it gives them.
+	for node := range nodes.All() {
+		if m.update(s, node); s.Err() != nil {
+			return
+		}
+	}
+	m.mark(nodes, true)
+	moved, kept := m.chosen[:0], m.sorted[:0]
+	for _, node := range m.sorted {
+		if m.marked[node] {
+			moved = append(moved, node) // in their old order, which mostly still holds
+		} else {
+			kept = append(kept, node)
+		}
+	}
+	m.mark(nodes, false)
+	if len(m.sorted) == 0 {
+		moved = slices.AppendSeq(moved, nodes.All())
+	}
+	slices.SortFunc(moved, m.compareNodes)
+	merged := m.merged[:0]
+	for _, node := range moved {
+		if len(kept) > 0 && m.compareNodes(kept[0], node) < 0 {
+			before, _ := slices.BinarySearchFunc(kept, node, m.compareNodes)
+			merged, kept = append(merged, kept[:before]...), kept[before:]
+		}
+		merged = append(merged, node)
+	}
+	m.sorted, m.merged, m.chosen = append(merged, kept...), m.sorted, moved
+}
+
+func (m *movingOrder) First(dst, nodes nodeset.Set, n int32) nodeset.Set {
+	if nodes.Len() <= n || len(m.sorted) == 0 {
+		return nodeset.Slice(dst, nodes, 0, n)
+	}
+	m.mark(nodes, true)
+	for i := 0; n > 0; i++ {
+		if node := m.sorted[i]; m.marked[node] {
+			m.marked[node] = false
+			n--
+		}
+	}
+	dst = dst[:0]
+	for _, r := range nodes {
+		for node := r.Lo; node < r.Hi; node++ {
+			if !m.marked[node] {
+				dst = dst.Append(node, node+1)
+			}
+			m.marked[node] = false
+		}
+	}
+	return dst
+}
