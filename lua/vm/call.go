@@ -1,33 +1,18 @@
 package vm
 
-import (
-	"fmt"
-
-	lua "github.com/yuin/gopher-lua"
-)
+import lua "github.com/yuin/gopher-lua"
 
 // Call calls fn in protected mode and leaves nret results (all of them for
 // lua.MultRet) on top of s.L's stack, for the caller to read and pop. On failure
 // it leaves nothing, and the error is an [*Error], an [*Exit] or the context's.
 // It is re-entrant and allocates nothing.
 func (s *State) Call(fn lua.LValue, nret int, args ...lua.LValue) error {
-	caller := s.L
-	if len(s.waiting) >= maxNesting {
-		return &Error{Message: "stack overflow", Value: lua.LString("stack overflow")}
-	}
 	thread := s.enter()
-	thread.Push(fn)
-	for _, arg := range args {
-		thread.Push(arg)
+	if failure := s.attempt(fn, nret, args); failure != nil {
+		defer s.leave()
+		return s.newError(failure)
 	}
-	if failure := attempt(thread, len(args), nret); failure != nil {
-		err := s.newError(failure)
-		s.leave()
-		return err
-	}
-	thread.XMoveTo(caller, thread.GetTop())
-	s.leave()
-	s.spare = append(s.spare, thread)
+	s.succeed(thread)
 	return nil
 }
 
@@ -44,29 +29,37 @@ func (s *State) enter() *lua.LState {
 	return s.L
 }
 
+// leave switches back. A thread that failed is dropped, its calls still standing.
 func (s *State) leave() {
 	last := len(s.waiting) - 1
 	s.L, s.waiting = s.waiting[last], s.waiting[:last]
+	if last == 0 && s.exit != nil {
+		s.exit, s.done = nil, s.ctx.Done()
+	}
 }
 
-func attempt(thread *lua.LState, nargs, nret int) (failure any) {
-	defer func() { failure = recover() }()
-	thread.Call(nargs, nret)
+// succeed switches back from a thread, takes its results and keeps it for reuse.
+func (s *State) succeed(thread *lua.LState) {
+	s.leave()
+	thread.XMoveTo(s.L, thread.GetTop())
+	s.spare = append(s.spare, thread)
+}
+
+// attempt calls fn on the thread just entered, and returns what it raised, if anything.
+func (s *State) attempt(fn lua.LValue, nret int, args []lua.LValue) (failure *lua.ApiError) {
+	defer func() {
+		if raised := recover(); raised != nil {
+			failure = s.asFailure(raised)
+		}
+	}()
+	if len(s.waiting) > maxNesting {
+		panic(interpreterOverflow)
+	}
+	thread := s.L
+	thread.Push(fn)
+	for _, arg := range args {
+		thread.Push(arg)
+	}
+	thread.Call(len(args), nret)
 	return nil
-}
-
-func (s *State) newError(failure any) error {
-	if err := s.halted(); err != nil {
-		return err
-	}
-	if raised, ok := failure.(*lua.ApiError); ok {
-		return &Error{Value: raised.Object, Message: raised.Object.String(), cause: raised.Cause}
-	}
-	return &Error{Value: lua.LString(fmt.Sprint(failure)), Message: fmt.Sprint(failure)}
-}
-
-// Raise raises err in the Lua code that called the running Go function. If err
-// wraps an error from [State.Call], that error's traceback is kept.
-func Raise(L *lua.LState, err error) {
-	panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: lua.LString(L.Where(1) + " " + err.Error()), Cause: err})
 }

@@ -1,11 +1,12 @@
 package vm
 
 import (
-	"errors"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/parse"
+
+	"patina/lua/vm/internal/codegen"
 )
 
 // Chunk is compiled source. It is immutable, and any state may run it.
@@ -21,44 +22,50 @@ type Chunk struct {
 type origin struct {
 	chunk *Chunk
 	index int
+	sites map[int]codegen.Site
 }
 
 // Compile compiles source. A syntax error is an [*Error].
 func Compile(source, name string) (*Chunk, error) {
 	tree, err := parse.Parse(strings.NewReader(source), name)
 	if err != nil {
-		var syntax *parse.Error
-		return nil, &Error{Message: err.Error(), Incomplete: errors.As(err, &syntax) && syntax.Pos.Line == parse.EOF}
+		return nil, syntaxError(err, source, name)
 	}
-	main, err := lua.Compile(tree, name)
+	main, err := codegen.Compile(tree, name, sharedRuntime())
 	if err != nil {
-		return nil, &Error{Message: err.Error()}
+		return nil, syntaxError(err, source, name)
 	}
 	chunk := &Chunk{Name: name, Source: source}
 	chunk.adopt(main)
 	return chunk, nil
 }
 
-func (c *Chunk) adopt(proto *lua.FunctionProto) {
-	proto.Constants = append(proto.Constants, &lua.LUserData{Value: origin{c, len(c.Protos)}})
+func (c *Chunk) adopt(function *codegen.Function) {
+	proto := function.Proto
+	proto.Constants = append(proto.Constants, &lua.LUserData{Value: &origin{c, len(c.Protos), function.Sites}})
 	c.Protos = append(c.Protos, proto)
-	for _, inner := range proto.FunctionPrototypes {
+	for _, inner := range function.Inner {
 		c.adopt(inner)
 	}
+}
+
+func originOf(proto *lua.FunctionProto) *origin {
+	if proto != nil && len(proto.Constants) > 0 {
+		if tag, ok := proto.Constants[len(proto.Constants)-1].(*lua.LUserData); ok {
+			from, _ := tag.Value.(*origin)
+			return from
+		}
+	}
+	return nil
 }
 
 // ChunkOf returns the chunk that proto was compiled in and its index in Protos.
 // These two identify a function's code; its Constants hold more than literals.
 func ChunkOf(proto *lua.FunctionProto) (chunk *Chunk, index int, ok bool) {
-	if proto == nil || len(proto.Constants) == 0 {
-		return nil, 0, false
+	if from := originOf(proto); from != nil {
+		return from.chunk, from.index, true
 	}
-	tag, ok := proto.Constants[len(proto.Constants)-1].(*lua.LUserData)
-	if !ok {
-		return nil, 0, false
-	}
-	from, ok := tag.Value.(origin)
-	return from.chunk, from.index, ok
+	return nil, 0, false
 }
 
 // Load compiles source into a function of this state.

@@ -34,6 +34,7 @@ func (p Position) String() string { return fmt.Sprintf("%s:%d", p.Chunk, p.Line)
 type Frame struct {
 	Position Position
 	Function string // "function 'name'", "main chunk" and so on
+	Skipped  int    // calls left out after this one, in a very deep stack
 }
 
 // Error gives the position and the message on one line.
@@ -62,8 +63,8 @@ func Describe(err error) string {
 	var text strings.Builder
 	text.WriteString(err.Error())
 	text.WriteString(failure.excerpt)
-	for _, frame := range failure.Traceback {
-		fmt.Fprintf(&text, "\n  %s: in %s", frame.Position, frame.Function)
+	if calls := failure.Traceback; len(calls) > 1 || len(calls) == 1 && !strings.Contains(err.Error(), calls[0].Position.String()) {
+		text.WriteString("\nstack traceback:" + formatTraceback(calls))
 	}
 	return text.String()
 }

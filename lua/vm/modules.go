@@ -1,21 +1,26 @@
 package vm
 
 import (
+	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
+	"patina/engine/suggest"
 	"patina/stdlib"
 )
 
 type modules struct {
 	loaded   *lua.LTable // package.loaded
 	preload  *lua.LTable // package.preload
+	library  *lua.LTable // package
+	require  *lua.LFunction
 	lazy     map[string]bool
+	loading  map[string]bool
 	required []Module
-	cleanups []func()
 }
 
 // Module is a module that require loaded from a file.
@@ -46,55 +51,128 @@ func (s *State) Loaded() *lua.LTable { return s.modules.loaded }
 
 // Require does what Lua's require does.
 func (s *State) Require(name string) (lua.LValue, error) {
-	if err := s.Call(s.L.G.Global.RawGetString("require"), 1, lua.LString(name)); err != nil {
+	if err := s.Call(s.modules.require, 1, lua.LString(name)); err != nil {
 		return nil, err
 	}
 	defer s.L.Pop(1)
 	return s.L.Get(-1), nil
 }
 
-func (s *State) openLibraries() {
+// openModules repairs the package library, and offers the embedded modules.
+func (s *State) openModules() {
 	L := s.L
-	L.OpenLibs()
-	s.modules.loaded = L.GetField(L.GetGlobal("package"), "loaded").(*lua.LTable)
-	s.modules.preload = L.GetField(L.GetGlobal("package"), "preload").(*lua.LTable)
-	s.modules.lazy = map[string]bool{}
-	L.Register("print", func(L *lua.LState) int {
-		parts := make([]string, L.GetTop())
-		for i := range parts {
-			parts[i] = ToString(L, L.Get(i+1))
-		}
-		_, _ = s.Stdout().Write([]byte(strings.Join(parts, "\t") + "\n"))
-		return 0
-	})
-	meta := L.NewTable()
-	meta.RawSetString("__index", L.NewFunction(func(L *lua.LState) int {
-		name, ok := L.Get(2).(lua.LString)
-		if !ok || !s.modules.lazy[string(name)] {
-			return 0
-		}
-		module, err := s.Require(string(name))
-		if err != nil {
-			Raise(L, err)
-		}
-		L.G.Global.RawSet(name, module)
-		L.Push(module)
-		return 1
-	}))
-	L.G.Global.Metatable = meta
+	library := s.library(lua.LoadLibName)
+	s.modules.library = library
+	s.modules.preload = library.RawGetString("preload").(*lua.LTable)
+	s.modules.require = L.NewFunction(s.require)
+	s.modules.lazy, s.modules.loading = map[string]bool{}, map[string]bool{}
+	loaders := library.RawGetString("loaders").(*lua.LTable)
+	loaders.RawSetInt(1, L.NewFunction(s.findPreloaded))
+	loaders.RawSetInt(2, L.NewFunction(s.findFile))
+	L.G.Global.RawSetString("require", s.modules.require)
+	L.G.Global.Metatable = s.newLibrary([]function{{"__index", s.loadGlobal}})
 	for _, name := range stdlib.Names() {
 		s.Preload(name, func(L *lua.LState) int {
-			source, path, _ := stdlib.Source(name)
-			chunk, err := s.Load(source, path)
-			if err != nil {
-				Raise(L, err)
-			}
-			L.Push(chunk)
+			source, chunkName, _ := stdlib.Source(name)
+			L.Push(s.mustLoad(source, chunkName))
 			L.Call(0, 1)
 			return 1
 		})
 	}
 }
 
-// ToString does what Lua's tostring does. It may raise an error.
-func ToString(L *lua.LState, value lua.LValue) string { return L.ToStringMeta(value).String() }
+func (s *State) mustLoad(source, name string) *lua.LFunction {
+	chunk, err := s.Load(source, name)
+	if err != nil {
+		Raise(s.L, err)
+	}
+	return chunk
+}
+
+func (s *State) loadGlobal(L *lua.LState) int {
+	name, ok := L.Get(2).(lua.LString)
+	if !ok || !s.modules.lazy[string(name)] {
+		return 0
+	}
+	L.Push(s.modules.require)
+	L.Push(name)
+	L.Call(1, 1)
+	L.G.Global.RawSet(name, L.Get(-1))
+	return 1
+}
+
+func (s *State) require(L *lua.LState) int {
+	name := textArg(L, 1)
+	loaded := s.modules.loaded
+	if module := loaded.RawGetString(name); lua.LVAsBool(module) {
+		return give(L, module)
+	}
+	if s.modules.loading[name] {
+		raisef(L, "loop loading module '%s': it requires itself, directly or not", name)
+	}
+	s.modules.loading[name] = true
+	defer delete(s.modules.loading, name)
+	if module := callFor(L, s.findLoader(L, name), lua.LString(name)); module != lua.LNil {
+		loaded.RawSetString(name, module)
+	} else if loaded.RawGetString(name) == lua.LNil {
+		loaded.RawSetString(name, lua.LTrue)
+	}
+	return give(L, loaded.RawGetString(name))
+}
+
+func (s *State) findLoader(L *lua.LState, name string) lua.LValue {
+	finders, ok := s.modules.library.RawGetString("loaders").(*lua.LTable)
+	if !ok {
+		raisef(L, "'package.loaders' must be a table")
+	}
+	var tried strings.Builder
+	for i := 1; finders.RawGetInt(i) != lua.LNil; i++ {
+		found := callFor(L, finders.RawGetInt(i), lua.LString(name))
+		if found.Type() == lua.LTFunction {
+			return found
+		}
+		tried.WriteString(lua.LVAsString(found))
+	}
+	raisef(L, "module '%s' not found%s:%s", name, didYouMean(name, s.Preloaded()), tried.String())
+	return nil
+}
+
+func didYouMean(name string, known []string) string {
+	if nearest := suggest.Nearest(name, known); nearest != "" && nearest != name {
+		return fmt.Sprintf(" (did you mean %q?)", nearest)
+	}
+	return ""
+}
+
+func (s *State) findPreloaded(L *lua.LState) int {
+	name := textArg(L, 1)
+	if loader := s.modules.preload.RawGetString(name); loader != lua.LNil {
+		return give(L, loader)
+	}
+	return giveText(L, "\n\tno field package.preload['"+name+"']")
+}
+
+func (s *State) findFile(L *lua.LState) int {
+	name := textArg(L, 1)
+	templates, ok := s.modules.library.RawGetString("path").(lua.LString)
+	if !ok {
+		raisef(L, "'package.path' must be a string")
+	}
+	var tried strings.Builder
+	for template := range strings.SplitSeq(string(templates), ";") {
+		path := strings.ReplaceAll(template, "?", strings.ReplaceAll(name, ".", "/"))
+		if info, err := os.Stat(path); err != nil || info.IsDir() {
+			fmt.Fprintf(&tried, "\n\tno file '%s'", path)
+			continue
+		}
+		source, _, err := s.readSource(path)
+		if err != nil {
+			Raise(L, err)
+		}
+		L.Push(s.mustLoad(source, path))
+		s.modules.required = slices.DeleteFunc(s.modules.required, func(m Module) bool { return m.Name == name })
+		s.modules.required = append(s.modules.required, Module{name, path, source})
+		return 1
+	}
+	return giveText(L, tried.String())
+}

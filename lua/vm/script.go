@@ -40,14 +40,14 @@ func (s *State) readSource(path string) (source, name string, err error) {
 	var text []byte
 	if path == StandardInput {
 		name = "stdin"
-		text, err = io.ReadAll(s.config.Stdin)
+		text, err = io.ReadAll(s.input())
 	} else {
 		name = path
 		report.FileRead(s.ctx, path)
 		text, err = os.ReadFile(path)
 	}
 	if err != nil {
-		return "", "", fmt.Errorf("cannot read %s: %w", name, err)
+		return "", "", fmt.Errorf("cannot read %s: %w", name, withoutPath(err))
 	}
 	source = strings.TrimPrefix(string(text), "\ufeff")
 	if strings.HasPrefix(source, "#") {

@@ -13,12 +13,15 @@
 package vm
 
 import (
+	"bufio"
 	"context"
 	"io"
 	"math/rand/v2"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"patina/lua/vm/internal/pattern"
 )
 
 // Config describes a state. The zero value reads nothing and discards output.
@@ -46,10 +49,12 @@ type State struct {
 	spare   []*lua.LState // threads kept for the next protected calls
 
 	builtins Builtins
-
-	modules modules
-	seed    *rand.PCG
-	random  *rand.Rand
+	modules  modules
+	cleanups []func()
+	stdin    *bufio.Reader
+	patterns map[patternKey]*pattern.Pattern
+	seed     *rand.PCG
+	random   *rand.Rand
 }
 
 // New returns a state with the standard library, the embedded Lua modules and
@@ -127,14 +132,14 @@ func (s *State) Run(ctx context.Context, source, name string, args ...string) er
 
 // OnClose has Close call cleanup, latest first: the place to stop what a script
 // started, however the script ends.
-func (s *State) OnClose(cleanup func()) { s.modules.cleanups = append(s.modules.cleanups, cleanup) }
+func (s *State) OnClose(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }
 
-// Close runs the cleanups and closes the files that scripts left open.
+// Close runs the cleanups.
 func (s *State) Close() {
-	for len(s.modules.cleanups) > 0 {
-		last := len(s.modules.cleanups) - 1
-		cleanup := s.modules.cleanups[last]
-		s.modules.cleanups = s.modules.cleanups[:last]
+	for len(s.cleanups) > 0 {
+		last := len(s.cleanups) - 1
+		cleanup := s.cleanups[last]
+		s.cleanups = s.cleanups[:last]
 		cleanup()
 	}
 }

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"sync"
 	"time"
 
 	lua "github.com/yuin/gopher-lua"
@@ -12,7 +13,12 @@ const (
 	maxStackSlots = 2_000_000 // values on one thread's stack
 )
 
+// A table keeps whole-number keys below lua.MaxArrayIndex in an array without gaps.
+// By default, one job id used as a key can thus take gigabytes.
+var shrinkArrays = sync.OnceFunc(func() { lua.MaxArrayIndex = 1 << 22 })
+
 func newRootThread(s *State) *lua.LState {
+	shrinkArrays()
 	L := lua.NewState(lua.Options{
 		SkipOpenLibs:        true,
 		CallStackSize:       maxCallDepth,
@@ -32,7 +38,7 @@ func (s *State) newThread() *lua.LState {
 	thread, _ := s.root.NewThread()
 	s.root.SetContext(live)
 	thread.SetContext(live)
-	thread.Panic = func(L *lua.LState) { panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: L.Get(-1)}) }
+	thread.Panic = raiseReworded
 	return thread
 }
 

@@ -1,0 +1,138 @@
+package vm
+
+import (
+	"math"
+	"sync"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"patina/lua/vm/internal/codegen"
+	"patina/lua/vm/internal/number"
+	"patina/lua/vm/internal/peek"
+)
+
+// maxStringLength makes a runaway string an error before it exhausts the memory.
+const maxStringLength = 1 << 30
+
+var sharedRuntime = sync.OnceValue(func() codegen.Runtime {
+	shrinkArrays()
+	adding := func(add lua.LGFunction) lua.LValue {
+		metatable := &lua.LTable{Metatable: lua.LNil}
+		metatable.RawSetString("__add", &lua.LFunction{IsG: true, GFunction: add})
+		return &lua.LUserData{Metatable: metatable}
+	}
+	return codegen.Runtime{
+		Concat:  &lua.LFunction{IsG: true, GFunction: concatenate},
+		Recount: adding(recount),
+		Trim:    adding(trim),
+	}
+})
+
+func checkLength(L *lua.LState, length int) {
+	if length > maxStringLength {
+		raisef(L, "not enough memory: a string may hold at most 1 GiB")
+	}
+}
+
+func concatenate(L *lua.LState) int {
+	var room [64]byte
+	text := room[:0]
+	for i, count := 1, L.GetTop(); i <= count; i++ {
+		switch part := L.Get(i).(type) {
+		case lua.LString:
+			if len(part) > len(room) {
+				return concatenateSlowly(L)
+			}
+			text = append(text, part...)
+		case lua.LNumber:
+			text = number.Append(text, float64(part))
+		default:
+			return concatenateSlowly(L)
+		}
+	}
+	return giveText(L, string(text))
+}
+
+// concatenateSlowly joins pair by pair from the right, with metamethods.
+func concatenateSlowly(L *lua.LState) int {
+	right := L.Get(-1)
+	for i := L.GetTop() - 1; i >= 1; i-- {
+		left := L.Get(i)
+		leftText, leftIsText := asText(left)
+		rightText, rightIsText := asText(right)
+		if leftIsText && rightIsText {
+			checkLength(L, len(leftText)+len(rightText))
+			right = lua.LString(leftText + rightText)
+			continue
+		}
+		method := L.GetMetaField(left, "__concat")
+		if method == lua.LNil {
+			method = L.GetMetaField(right, "__concat")
+		}
+		switch {
+		case method != lua.LNil:
+			right = callFor(L, method, left, right)
+		case leftIsText:
+			blameOperand(L, codegen.Concatenate, i, right)
+		default:
+			blameOperand(L, codegen.Concatenate, i-1, left)
+		}
+	}
+	return give(L, right)
+}
+
+// blameOperand fails the instruction that the running Go function stands in for.
+func blameOperand(L *lua.LState, action codegen.Action, operand int, value lua.LValue) {
+	raisef(L, "%s", explainOperand(L, peek.Innermost(L).Parent, action, operand, value))
+}
+
+func recount(L *lua.LState) int {
+	table, ok := L.Get(2).(*lua.LTable)
+	if !ok || L.GetMetaField(table, "__len") != lua.LNil {
+		return giveInt(L, lua.MaxArrayIndex-1)
+	}
+	return giveInt(L, length(table))
+}
+
+// trim drops one nil only: dropping all would make a queue that often runs empty
+// pad its array anew each time.
+func trim(L *lua.LState) int {
+	if table, ok := L.Get(2).(*lua.LTable); ok {
+		if array := peek.Array(table); len(*array) > 0 && (*array)[len(*array)-1] == lua.LNil {
+			*array = (*array)[:len(*array)-1]
+		}
+	}
+	return 0
+}
+
+// textArithmetic returns the metamethods by which a string counts as a number. The
+// interpreter's own conversion reads "010" as octal.
+func textArithmetic() []function {
+	operator := func(event string, apply func(a, b float64) float64) function {
+		return function{event, func(L *lua.LState) int {
+			left, right := L.Get(1), L.Get(min(2, L.GetTop()))
+			a, leftIsNumber := asNumber(left)
+			b, rightIsNumber := asNumber(right)
+			if leftIsNumber && rightIsNumber {
+				return giveNumber(L, apply(a, b))
+			}
+			if method := L.GetMetaField(right, event); method != lua.LNil && right.Type() != lua.LTString {
+				return give(L, callFor(L, method, left, right))
+			}
+			if leftIsNumber {
+				blameOperand(L, codegen.Arithmetic, 1, right)
+			}
+			blameOperand(L, codegen.Arithmetic, 0, left)
+			return 0
+		}}
+	}
+	return []function{
+		operator("__add", func(a, b float64) float64 { return a + b }),
+		operator("__sub", func(a, b float64) float64 { return a - b }),
+		operator("__mul", func(a, b float64) float64 { return a * b }),
+		operator("__div", func(a, b float64) float64 { return a / b }),
+		operator("__mod", func(a, b float64) float64 { return a - math.Floor(a/b)*b }),
+		operator("__pow", math.Pow),
+		operator("__unm", func(a, _ float64) float64 { return -a }),
+	}
+}
