@@ -9,6 +9,7 @@ import (
 
 	"patina/engine/suggest"
 	"patina/engine/version"
+	"patina/lua/modules"
 	"patina/lua/vm"
 )
 
@@ -76,7 +77,7 @@ func watchStart(root *cobra.Command) *bool {
 
 // newState returns a Lua state with every module, on the process's own streams.
 func newState() *vm.State {
-	return vm.New(vm.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+	return vm.New(vm.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Setup: modules.Install})
 }
 
 func nameNearestFlag(command *cobra.Command, err error) error {

@@ -5,10 +5,13 @@ package modules
 import (
 	"patina/lua/bind"
 	"patina/lua/modules/aging"
+	"patina/lua/modules/cli"
 	"patina/lua/modules/frame"
 	"patina/lua/modules/globals"
 	"patina/lua/modules/gp"
+	"patina/lua/modules/json"
 	"patina/lua/modules/machine"
+	"patina/lua/modules/patina"
 	"patina/lua/modules/power"
 	"patina/lua/modules/replica"
 	"patina/lua/modules/resilience"
@@ -24,10 +27,13 @@ func All() []*bind.Module {
 	return []*bind.Module{
 		// One line each.
 		aging.Module,
+		cli.Module,
 		frame.Module,
 		globals.Module,
 		gp.Module,
+		json.Module,
 		machine.Module,
+		patina.Module,
 		power.Module,
 		replica.Module,
 		resilience.Module,
