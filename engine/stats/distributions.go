@@ -61,6 +61,10 @@ func (s *Stream) Weighted(weights []float64) (index int, ok bool) {
 
 func (s *Stream) String() string { return fmt.Sprintf("a random stream (at %016x)", s.state) }
 
+// Clone returns a *Stream that repeats this one's draws. Unlike the engine's other values, a stream changes as it is
+// used, so it is copied for another goroutine rather than shared.
+func (s *Stream) Clone() any { return &Stream{s.state} }
+
 const streamVersion = 1
 
 type wireStream struct{ State uint64 }

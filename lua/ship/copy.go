@@ -2,6 +2,7 @@ package ship
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
@@ -148,9 +149,9 @@ func (c *Copy) Rewind() (written []string) {
 			settings[c.made[at].(slot)] = true
 			stale = stale || int(at) >= c.parcel.first
 		}
-		if _, mutable := n.object.(Mutable); mutable || c.changed(at) {
+		if c.changed(at) {
 			stale = true
-			if !mutable && !slices.Contains(written, n.variable) {
+			if !slices.Contains(written, n.variable) {
 				written = append(written, n.variable)
 			}
 		}
@@ -194,6 +195,9 @@ func (c *Copy) changed(at link) bool {
 	case functionNode:
 		env := c.made[at].(*lua.LFunction).Env
 		return env != c.value(n.items[0]) && (n.items[0] != lua.LNil || env != c.state.L.G.Global)
+	case objectNode:
+		_, mutable := n.object.(Mutable)
+		return mutable && !reflect.DeepEqual(c.made[at].(*lua.LUserData).Value, n.object)
 	case cellNode:
 		return !same(c.made[at].(*lua.Upvalue).Value(), c.value(n.items[0]))
 	case settingNode:

@@ -32,6 +32,8 @@ func (s *State) openIO() {
 	lib.methods.RawSetString("__index", lib.methods)
 	lib.in = lib.handle(&file{state: s, isStdin: true})
 	lib.out = lib.handle(&file{state: s, writer: screen{s, s.config.Stdout}})
+	in, out := lib.in, lib.out
+	s.resetFiles = func() { lib.in, lib.out = in, out }
 	library := s.extend(s.library(lua.IoLibName), []function{
 		{"close", lib.close},
 		{"flush", func(L *lua.LState) int { return give(L, lua.LTrue) }},
@@ -49,6 +51,9 @@ func (s *State) openIO() {
 	library.RawSetString("stdout", lib.out)
 	library.RawSetString("stderr", lib.handle(&file{state: s, writer: screen{s, s.config.Stderr}}))
 }
+
+// ResetDefaultFiles undoes io.input and io.output.
+func (s *State) ResetDefaultFiles() { s.resetFiles() }
 
 // acknowledge serves the methods about buffers. Writes have none, so that nothing is
 // lost with a file that a script never closes.

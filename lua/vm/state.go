@@ -48,13 +48,14 @@ type State struct {
 	waiting []*lua.LState // the threads below L, outermost first
 	spare   []*lua.LState // threads kept for the next protected calls
 
-	builtins Builtins
-	modules  modules
-	cleanups []func()
-	stdin    *bufio.Reader
-	patterns map[patternKey]*pattern.Pattern
-	seed     *rand.PCG
-	random   *rand.Rand
+	resetFiles func()
+	builtins   Builtins
+	modules    modules
+	cleanups   []func()
+	stdin      *bufio.Reader
+	patterns   map[patternKey]*pattern.Pattern
+	seed       *rand.PCG
+	random     *rand.Rand
 }
 
 // New returns a state with the standard library, the embedded Lua modules and

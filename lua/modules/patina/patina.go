@@ -24,8 +24,10 @@ var Module = &bind.Module{
 	Functions: []bind.Function{
 		format,
 		hint,
+		load,
 		mkdir,
 		now,
+		save,
 		seconds,
 		warn,
 	},

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 
 	lua "github.com/yuin/gopher-lua"
@@ -51,9 +50,7 @@ func (w sharedWriter) Write(p []byte) (int, error) {
 // Compute calls the sweep's function at one point.
 func (w *worker) Compute(ctx context.Context, point sweep.Point) (sweep.Row, error) {
 	if w.state == nil {
-		w.state = vm.New(w.config)
-		watchInputs(w.state)
-		w.copy = w.parcel.Open(w.state)
+		w.open()
 	}
 	w.state.SetContext(ctx)
 	row, err := w.call(point)
@@ -66,6 +63,12 @@ func (w *worker) Compute(ctx context.Context, point sweep.Point) (sweep.Row, err
 			"or make the variable local to the function", name)
 	}
 	return row, nil
+}
+
+func (w *worker) open() {
+	w.state = vm.New(w.config)
+	watchVariables(w.state)
+	w.copy = w.parcel.Open(w.state)
 }
 
 func (w *worker) call(point sweep.Point) (sweep.Row, error) {
@@ -86,6 +89,7 @@ func (w *worker) call(point sweep.Point) (sweep.Row, error) {
 	}
 	bind.Seal(L, p, "the point")
 	w.state.Seed(point.Seed)
+	w.state.ResetDefaultFiles()
 	if err := w.state.Call(each, 1, p); err != nil {
 		return nil, err
 	}
@@ -132,26 +136,13 @@ func rowOf(result lua.LValue) (sweep.Row, error) {
 	return row, nil
 }
 
-// watchInputs has the standard library announce what it reads, as the engine's readers do, so that a store can tell
-// when a point has gone stale.
-func watchInputs(state *vm.State) {
-	watch := func(library, name string, announce func(L *lua.LState, argument string)) {
-		fn := state.L.GetField(state.Loaded().RawGetString(library), name).(*lua.LFunction)
-		run := fn.GFunction
-		fn.GFunction = func(L *lua.LState) int {
-			if lua.LVCanConvToString(L.Get(1)) {
-				announce(L, L.ToString(1))
-			}
-			return run(L)
-		}
+// watchVariables has os.getenv announce what it reads, as all readers of files do, so that a store can tell when a
+// point has gone stale.
+func watchVariables(state *vm.State) {
+	getenv := state.L.GetField(state.L.GetGlobal("os"), "getenv").(*lua.LFunction)
+	run := getenv.GFunction
+	getenv.GFunction = func(L *lua.LState) int {
+		sweep.VariableRead(state.Context(), L.ToString(1))
+		return run(L)
 	}
-	file := func(_ *lua.LState, path string) { report.FileRead(state.Context(), path) }
-	watch("io", "lines", file)
-	watch("io", "input", file)
-	watch("io", "open", func(L *lua.LState, path string) {
-		if mode := L.OptString(2, "r"); strings.HasPrefix(mode, "r") || strings.HasPrefix(mode, "a") && strings.Contains(mode, "+") {
-			file(L, path)
-		}
-	})
-	watch("os", "getenv", func(_ *lua.LState, name string) { sweep.VariableRead(state.Context(), name) })
 }

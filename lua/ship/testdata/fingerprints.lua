@@ -1,6 +1,6 @@
-local function of(source)
-  return (post.fingerprints(assert(loadstring(source))()))
-end
+-- luacheck: read globals post
+
+local function of(source) return (post.fingerprints(assert(loadstring(source))())) end
 
 test("whatever can change a result changes the fingerprint", function()
   local seen = {}

@@ -2,14 +2,10 @@
 
 test("upvalues keep their sharing and their cycles", function()
   local count = 10
-  local function bump()
-    count = count + 1
-  end
+  local function bump() count = count + 1 end
   local ring = {}
   ring.next = ring
-  local function factorial(n)
-    return n < 2 and 1 or n * factorial(n - 1)
-  end
+  local function factorial(n) return n < 2 and 1 or n * factorial(n - 1) end
   local got = post.call(function()
     bump()
     return { count, ring.next.next == ring, factorial(5) }
@@ -20,12 +16,8 @@ end)
 
 test("named globals travel, and no others", function()
   rate, unrelated = 3, coroutine.create(function() end)
-  function triple(x)
-    return rate * x
-  end
-  local got = post.call(function()
-    return triple(4)
-  end)
+  function triple(x) return rate * x end
+  local got = post.call(function() return triple(4) end)
   expect.equal(got, 12)
   unrelated = nil
 end)
@@ -33,36 +25,26 @@ end)
 test("metatables and environments", function()
   local Account = { rate = 2 }
   Account.__index = Account
-  function Account:doubled()
-    return self.balance * self.rate
-  end
+  function Account:doubled() return self.balance * self.rate end
   local account = setmetatable({ balance = 4 }, Account)
-  local fn = function()
-    return account:doubled() + bonus + math.floor(0.5)
-  end
+  local fn = function() return account:doubled() + bonus + math.floor(0.5) end
   expect.equal(post.call(setfenv(fn, setmetatable({ bonus = 1 }, { __index = _G }))), 9)
 end)
 
 test("built-in values are the other state's own", function()
   local walk, strings, out, make, read = ipairs, string, io.stdout, post.note, post.note("").read
   local box = post.sealed({ size = 1 })
-  local got = post.call(function()
-    return { walk == ipairs, strings == string, out == io.stdout, read(make("hi")), box.size }
-  end)
+  local got = post.call(
+    function() return { walk == ipairs, strings == string, out == io.stdout, read(make("hi")), box.size } end
+  )
   expect.equal(got, { true, true, true, "hi", 1 })
-  expect.error('did you mean "size"', post.call, function()
-    return box.sise
-  end)
+  expect.error('did you mean "size"', post.call, function() return box.sise end)
 end)
 
 test("additions to built-in modules travel", function()
-  function string.shout(s)
-    return s:upper() .. "!"
-  end
+  function string.shout(s) return s:upper() .. "!" end
   table.answer, post.extra = 42, "more"
-  local got = post.call(function()
-    return { ("hey"):shout(), table.answer, post.extra }
-  end)
+  local got = post.call(function() return { ("hey"):shout(), table.answer, post.extra } end)
   expect.equal(got, { "HEY!", 42, "more" })
   string.shout, table.answer, post.extra = nil, nil, nil
 end)
@@ -84,25 +66,13 @@ end)
 test("what cannot travel is named", function()
   local journal, settings = io.open("journal", "w"), { hooks = { coroutine.create(function() end) } }
   local words, door = coroutine.wrap(function() end), post.door()
-  local function log()
-    return journal
-  end
-  expect.error("journal, which log uses, is an open file", post.call, function()
-    return log()
-  end)
-  expect.error("settings.hooks[1], which fn uses, is a coroutine", post.call, function()
-    return settings
-  end)
-  expect.error("words, which fn uses, is a function that holds state", post.call, function()
-    return words
-  end)
-  expect.error("door, which fn uses, is a door", post.call, function()
-    return door
-  end)
+  local function log() return journal end
+  expect.error("journal, which log uses, is an open file", post.call, function() return log() end)
+  expect.error("settings.hooks[1], which fn uses, is a coroutine", post.call, function() return settings end)
+  expect.error("words, which fn uses, is a function that holds state", post.call, function() return words end)
+  expect.error("door, which fn uses, is a door", post.call, function() return door end)
   shared_log = journal
-  expect.error("shared_log, which fn uses, is an open file", post.call, function()
-    return shared_log
-  end)
+  expect.error("shared_log, which fn uses, is an open file", post.call, function() return shared_log end)
   shared_log = nil
 end)
 
@@ -121,14 +91,12 @@ test("a rewound copy forgets every write, and names the captured ones", function
   end
 end)
 
-test("reading is not writing, and a stream starts over", function()
+test("reading is not writing, but drawing from a stream is", function()
   local rows, stream = { 1, 2, x = 0 / 0 }, post.counter()
   stream:next()
-  local got, written = post.repeated(function()
-    return #rows + stream:next() + #post.note("abc"):read()
-  end)
+  local got, written = post.repeated(function() return #rows + stream:next() + #post.note("abc"):read() end)
   expect.equal(got, { 7, 7, 7 })
-  expect.equal(written, "")
+  expect.equal(written, "stream")
   expect.equal(stream:next(), 2)
 end)
 
@@ -136,9 +104,7 @@ test("code that reaches globals by other means gets them all", function()
   local saved = { test, warnings }
   local check = expect
   test, warnings, expect, hidden = nil, nil, nil, 5
-  local ok, got = pcall(post.call, function()
-    return _G["hid" .. "den"]
-  end)
+  local ok, got = pcall(post.call, function() return _G["hid" .. "den"] end)
   test, warnings, expect = saved[1], saved[2], check
   expect.equal({ ok, got }, { true, 5 })
 end)

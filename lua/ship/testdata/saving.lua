@@ -1,3 +1,5 @@
+-- luacheck: read globals post
+
 local function nested(depth)
   local value = {}
   for _ = 2, depth do
