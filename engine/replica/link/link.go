@@ -129,9 +129,10 @@ func (l *Link) explain(err error) error {
 	case errors.Is(err, nats.ErrAuthorization):
 		return fmt.Errorf("%s refused the token, or the login if it is a site's own NATS server", l.url)
 	case errors.Is(err, nats.ErrSecureConnWanted):
-		return fmt.Errorf("%s offers no TLS, which is needed beyond loopback unless it is turned off in words", l.url)
+		return fmt.Errorf("%s offers no TLS; beyond loopback, that takes --insecure-no-tls (in Lua, insecure_no_tls)", l.url)
 	case errors.As(err, &certificate):
-		return fmt.Errorf("the TLS certificate of %s is not trusted; name the file of its authority: %w", l.url, certificate.Err)
+		return fmt.Errorf("the certificate of %s is not trusted; give its authority's with --tls-ca (in Lua, tls_ca): %w",
+			l.url, certificate.Err)
 	case errors.Is(err, nats.ErrNoResponders):
 		return fmt.Errorf("%w at %s: none runs there with this token", ErrUnreachable, l.url)
 	case errors.Is(err, nats.ErrReconnectBufExceeded), errors.Is(err, context.Canceled):
