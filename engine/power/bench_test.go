@@ -12,6 +12,7 @@ import (
 
 	"patina/engine/bench"
 	"patina/engine/frame"
+	"patina/engine/frame/table"
 	"patina/engine/realdata"
 	"patina/engine/stats"
 )
@@ -40,12 +41,12 @@ func BenchmarkRatioOptimize(b *testing.B) {
 }
 
 func realCase(b *testing.B, set string, jobs int) ([]Demand, float64) {
-	all := must(Read(b.Context(), realdata.Path(b, "power/"+set+".csv"), FitOptions{}))
+	all := must(Read(b.Context(), realdata.Path(b, "power/"+set+".csv"), table.Options{}, FitOptions{}))
 	random, demands, budget := stats.NewStream(1, "bench", 0), make([]Demand, jobs), 0.0
 	for i := range demands {
 		p := must(all.Get(all.Names()[random.IntN(all.Len())]))
 		demands[i] = Demand{Profile: p, Nodes: 1 + random.IntN(64)}
-		budget += float64(demands[i].Nodes) * (0.8*p.LeastPower() + 0.2*p.Power(p.Top()))
+		budget += float64(demands[i].Nodes) * (0.8*p.Power(p.Bottom()) + 0.2*p.Power(p.Top()))
 	}
 	return demands, budget
 }

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats/scalar"
 
 	"patina/engine/codec/codectest"
+	"patina/engine/frame/table"
 	"patina/engine/realdata"
 	"patina/engine/stats"
 )
@@ -55,7 +56,7 @@ func (o oraclePoint) compare(t *testing.T, what string, got Choice) {
 func TestAgainstSciPy(t *testing.T) {
 	apps := 0
 	for _, set := range []string{"zeus-v100", "zeus-a40", "npb-rapl", "cpu-gpu"} {
-		profiles := must(Read(t.Context(), realdata.Path(t, "power/"+set+".csv"), FitOptions{}))
+		profiles := must(Read(t.Context(), realdata.Path(t, "power/"+set+".csv"), table.Options{}, FitOptions{}))
 		var oracle struct {
 			Apps map[string]struct {
 				Probes      []oraclePoint

@@ -80,7 +80,7 @@ func (s *Profiles) Frame() *frame.Frame {
 func (s *Profiles) Optimize(ctx context.Context, goal Goal, seed uint64) (*frame.Frame, error) {
 	progress := report.Start(ctx, "choosing caps", s.Len())
 	defer progress.Done()
-	choices, intervals, noise := make([]Choice, s.Len()), make([]Interval, s.Len()), make([]bool, s.Len())
+	choices, intervals, noise := make([]Choice, s.Len()), make([]Interval, s.Len()), make([]any, s.Len())
 	repeats := false
 	for i, app := range s.names {
 		p := s.byApp[app]
@@ -91,17 +91,23 @@ func (s *Profiles) Optimize(ctx context.Context, goal Goal, seed uint64) (*frame
 		if intervals[i], err = p.SavingInterval(ctx, goal, choices[i], seed); err != nil {
 			return nil, err
 		}
-		noise[i], repeats = intervals[i].MayBeNoise(choices[i]), repeats || p.HasRepeats()
+		if p.HasRepeats() {
+			noise[i], repeats = intervals[i].MayBeNoise(choices[i]), true
+		}
 		progress.Add(1)
 	}
 	columns := append([]frame.Column{frame.Texts("app", s.names)}, choiceColumns(s.Dual(), choices)...)
-	if repeats {
-		columns = append(columns,
-			column("saving_low", "share", intervals, func(i Interval) float64 { return i.Low }),
-			column("saving_high", "share", intervals, func(i Interval) float64 { return i.High }),
-			frame.Bools("may_be_noise", noise))
+	if !repeats {
+		return frame.New(columns...)
 	}
-	return frame.New(columns...)
+	doubted, err := frame.Values("may_be_noise", noise)
+	if err != nil {
+		return nil, err
+	}
+	return frame.New(append(columns,
+		column("saving_low", "share", intervals, func(i Interval) float64 { return i.Low }),
+		column("saving_high", "share", intervals, func(i Interval) float64 { return i.High }),
+		doubted)...)
 }
 
 // Curve returns the profile at enough caps to draw it, in rising order.

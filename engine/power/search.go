@@ -6,10 +6,10 @@ import (
 	"slices"
 )
 
-// The search keeps as many states for each job as lets it try about searchWork pairs of a state and an option.
+// The search tries about searchWork / jobs pairs of a state and an option: the more jobs, the less the climb has missed.
 const (
-	searchWork   = 3 << 20
-	fewestStates = 8 // below this the jobs are so many that the climb has left next to nothing
+	searchWork   = 24 << 20
+	fewestStates = 8 // for each job; with fewer it is not worth starting
 	mostStates   = 1 << 14
 )
 
@@ -40,7 +40,7 @@ func (a *allocation) search(price float64) {
 		room, inHand = room+c.job.wattsAt(c.job.pick), inHand+c.job.valueAt(c.job.pick)
 		offers, leastToCome = offers+len(c.offers), leastToCome+c.offers[0].watts
 	}
-	width := min(searchWork/offers, mostStates)
+	width := min(searchWork/len(contenders)/offers, mostStates)
 	if width < fewestStates {
 		return
 	}
@@ -51,7 +51,7 @@ func (a *allocation) search(price float64) {
 	stages := [][]offer{{{}}}
 	for i, c := range first {
 		leastToCome -= c.offers[0].watts
-		states := extend(stages[i], c.offers, room-leastToCome, gap, max(width, len(c.offers)))
+		states := extend(stages[i], c.offers, room-leastToCome, gap, width)
 		if len(states) == 0 {
 			return
 		}
@@ -97,7 +97,7 @@ func (a *allocation) contenders(price float64) (list []contender, gap float64) {
 func extend(states, offers []offer, room, gap float64, width int) []offer {
 	low := states[0].watts + offers[0].watts
 	span := min(states[len(states)-1].watts+offers[len(offers)-1].watts, room) - low
-	banded := len(states)*len(offers) > width && span > 0
+	banded := len(states) > 1 && len(states)*len(offers) > width && span > 0
 	var next []offer
 	if banded {
 		next = slices.Repeat([]offer{{loss: math.Inf(1), value: math.Inf(-1)}}, width+1)

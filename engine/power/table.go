@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"patina/engine/frame"
+	"patina/engine/frame/table"
 	"patina/engine/report"
 	"patina/engine/units"
 )
@@ -22,8 +23,8 @@ type FitOptions struct {
 }
 
 // Read is Fit for a table in a file.
-func Read(ctx context.Context, path string, options FitOptions) (*Profiles, error) {
-	f, err := frame.Read(ctx, path, frame.ReadOptions{})
+func Read(ctx context.Context, path string, format table.Options, options FitOptions) (*Profiles, error) {
+	f, err := frame.Read(ctx, path, frame.ReadOptions{Options: format})
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"patina/engine/frame/table"
 	"patina/engine/report"
 )
 
@@ -16,7 +17,7 @@ func readText(t *testing.T, text string, options FitOptions) (*Profiles, string,
 		t.Fatal(err)
 	}
 	var log report.Log
-	profiles, err := Read(report.With(t.Context(), &log), path, options)
+	profiles, err := Read(report.With(t.Context(), &log), path, table.Options{}, options)
 	return profiles, strings.Join(log.Warnings(), "\n"), err
 }
 

@@ -5,6 +5,7 @@ import (
 	"patina/engine/frame"
 	"patina/engine/power"
 	"patina/lua/bind"
+	"patina/lua/modules/internal/reading"
 )
 
 // sweep starts the examples: it makes the profiles of one app.
@@ -48,10 +49,14 @@ file:write("app,cap,energy,time\nfft,100,9500,100\nfft,150,9900,70\nfft,200,1150
 file:close()
 print(power.read("sweep.csv"))`,
 			Params:  []bind.Param{{Name: "path", Kind: bind.Path, Doc: "A file that `frame.read` can read."}},
-			Options: fitOptions,
+			Options: reading.With(fitOptions...),
 			Returns: profilesKind,
 			Run: func(c *bind.Call) (any, error) {
-				return power.Read(c.Context(), c.String("path"), readFitOptions(c))
+				format, err := reading.Options(c)
+				if err != nil {
+					return nil, err
+				}
+				return power.Read(c.Context(), c.String("path"), format, readFitOptions(c))
 			},
 		},
 		{
