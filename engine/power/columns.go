@@ -73,10 +73,10 @@ func (f finder) device(prefix string) (d deviceColumns, err error) {
 	return d, err
 }
 
-// app returns the columns that name the app. A table with nothing but the used numbers is about one, called "app".
+// app returns the columns that name the app. A table with nothing but the used numbers is about one, and needs none.
 func (f finder) app(used int) ([]frame.Column, error) {
 	if !f.has("app") && len(f.table.Names()) == used {
-		return []frame.Column{frame.LazyTexts("app", f.table.Len(), func(int) string { return "app" })}, nil
+		return nil, nil
 	}
 	return f.columns("app")
 }

@@ -1,11 +1,11 @@
 package power
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"patina/engine/frame"
@@ -13,6 +13,9 @@ import (
 	"patina/engine/report"
 	"patina/engine/units"
 )
+
+// loneApp names the app of a table that does not.
+const loneApp = "app"
 
 // FitOptions says how to read a table of measurements.
 type FitOptions struct {
@@ -65,43 +68,12 @@ func Fit(ctx context.Context, f *frame.Frame, options FitOptions) (*Profiles, er
 	if err != nil {
 		return nil, err
 	}
+	if columns.app == nil && profiles.byApp[loneApp].HasRepeats() {
+		report.Warnf(ctx, "the table has no column app, so rows with the same cap are taken for repeats of one app")
+	}
+	profiles.warnOfTwins(ctx)
 	profiles.warnOfSuspects(ctx)
 	return profiles, nil
-}
-
-func (s *Profiles) warnOfSuspects(ctx context.Context) {
-	var suspects rowList
-	for _, app := range s.names {
-		p := s.byApp[app]
-		for _, m := range p.sweep.rows {
-			if doubt := p.doubt(m); doubt != "" {
-				suspects.add(m.Row, fmt.Sprintf("%q: %s", app, doubt))
-			}
-		}
-	}
-	if suspects.count > 0 {
-		report.Warnf(ctx, "kept %s that may be faulty: %s; profile:measurements() marks them", units.Plural(suspects.count, "row"), suspects)
-	}
-}
-
-// A rowList words the first few of the rows that have something wrong.
-type rowList struct {
-	count int
-	first []string
-}
-
-func (l *rowList) add(row int, fault string) {
-	const mostShown = 5
-	if l.count++; l.count <= mostShown {
-		l.first = append(l.first, "row "+strconv.Itoa(row)+" ("+fault+")")
-	}
-}
-
-func (l rowList) String() string {
-	if more := l.count - len(l.first); more > 0 {
-		return strings.Join(l.first, ", ") + " and " + units.Count(more) + " more"
-	}
-	return strings.Join(l.first, ", ")
 }
 
 // read returns the run in a row, or what is wrong with it.
@@ -133,7 +105,7 @@ func (t tableColumns) read(row int) (app string, m measurement, fault string) {
 	if fault == "" {
 		fault = m.fault(dual)
 	}
-	return strings.Join(names, "/"), m, fault
+	return cmp.Or(strings.Join(names, "/"), loneApp), m, fault
 }
 
 func (m measurement) fault(dual bool) string {

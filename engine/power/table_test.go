@@ -65,6 +65,17 @@ func TestNothingIsDroppedOrDoubtedInSilence(t *testing.T) {
 	}
 }
 
+func TestAppsThatMayBeSplitOrMergedAreNamed(t *testing.T) {
+	for want, text := range map[string]string{
+		`"LU" and "lu." are fitted as two`: "app,cap,power,time\nLU,100,80,9\nlu.,200,150,5\n",
+		"no column app":                    "cap,power,time\n100,80,9\n100,150,5\n",
+	} {
+		if _, warnings, err := readText(t, text, FitOptions{}); err != nil || !strings.Contains(warnings, want) {
+			t.Errorf("got the warnings %q and error %v, want a warning with %q", warnings, err, want)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add("app,cap,power,time\na,100,80,9\na,150,120,7\na,200,150,5\na,200,155,6\n")
 	f.Add("cpu_cap,gpu_cap,cpu_energy,gpu_power,time\n1,3,1,1,1\n1,4e9,1,2,1\n")
