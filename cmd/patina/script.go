@@ -36,13 +36,18 @@ func (r *scriptRun) run(command *cobra.Command, args []string) error {
 	ctx := command.Context()
 	state := newState()
 	defer state.Close()
-	if err := r.runCode(ctx, state, args); err != nil || !r.interactive {
+	switch err := r.runStatements(ctx, state, args); {
+	case err != nil:
 		return err
+	case r.interactive:
+		return prompt(ctx, state, args)
+	case len(args) > 0:
+		return state.RunFile(ctx, args[0], args[1:]...)
 	}
-	return prompt(context.WithoutCancel(ctx), state) // there, Ctrl-C ends only the entry
+	return nil
 }
 
-func (r *scriptRun) runCode(ctx context.Context, state *vm.State, args []string) error {
+func (r *scriptRun) runStatements(ctx context.Context, state *vm.State, args []string) error {
 	if len(args) > 0 {
 		state.SetArguments(args[0], args[1:])
 	}
@@ -51,10 +56,7 @@ func (r *scriptRun) runCode(ctx context.Context, state *vm.State, args []string)
 			return err
 		}
 	}
-	if len(args) == 0 {
-		return nil
-	}
-	return state.RunFile(ctx, args[0], args[1:]...)
+	return nil
 }
 
 // checkScript refuses a script that is not there, which may be a mistyped subcommand.

@@ -18,8 +18,10 @@ type Error struct {
 	// Incomplete marks a syntax error that more input could cure.
 	Incomplete bool
 
-	excerpt string // the source line of a syntax error, with a caret under it
-	cause   error
+	Source string // the text of the chunk that Position names, if it is the user's
+	Column int    // of a syntax error, from 1
+
+	cause error
 }
 
 // Position is a line of a chunk.
@@ -54,7 +56,7 @@ type Exit struct{ Status int }
 func (e *Exit) Error() string { return fmt.Sprintf("os.exit(%d) was called", e.Status) }
 
 // Describe gives err as a user should see it: the message and, if it comes from
-// Lua, the offending line or the traceback.
+// Lua, the offending line and the traceback.
 func Describe(err error) string {
 	var failure *Error
 	if !errors.As(err, &failure) {
@@ -62,7 +64,7 @@ func Describe(err error) string {
 	}
 	var text strings.Builder
 	text.WriteString(err.Error())
-	text.WriteString(failure.excerpt)
+	text.WriteString(failure.excerpt())
 	if calls := failure.Traceback; len(calls) > 1 || len(calls) == 1 && !strings.Contains(err.Error(), calls[0].Position.String()) {
 		text.WriteString("\nstack traceback:" + formatTraceback(calls))
 	}

@@ -38,7 +38,7 @@ func (s *State) loadPieces(L *lua.LState) int {
 }
 
 func (s *State) loadFile(L *lua.LState) int {
-	source, name, err := s.readSource(optional(L, 1, textArg, StandardInput))
+	source, name, err := s.ReadSource(optional(L, 1, textArg, StandardInput))
 	if err != nil {
 		return give(L, lua.LNil, lua.LString(err.Error()))
 	}
@@ -46,7 +46,7 @@ func (s *State) loadFile(L *lua.LState) int {
 }
 
 func (s *State) doFile(L *lua.LState) int {
-	source, name, err := s.readSource(optional(L, 1, textArg, StandardInput))
+	source, name, err := s.ReadSource(optional(L, 1, textArg, StandardInput))
 	if err != nil {
 		Raise(L, err)
 	}

@@ -165,7 +165,7 @@ func (s *State) findFile(L *lua.LState) int {
 			fmt.Fprintf(&tried, "\n\tno file '%s'", path)
 			continue
 		}
-		source, _, err := s.readSource(path)
+		source, _, err := s.ReadSource(path)
 		if err != nil {
 			Raise(L, err)
 		}

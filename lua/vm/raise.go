@@ -73,11 +73,8 @@ func (s *State) newError(failure *lua.ApiError) error {
 		return inner
 	}
 	err := &Error{Value: failure.Object, Message: s.messageOf(failure.Object), Traceback: s.traceback(), cause: failure.Cause}
-	if inner != nil {
-		err.excerpt = inner.excerpt
-		if inner.Traceback != nil {
-			err.Traceback = inner.Traceback
-		}
+	if inner != nil && inner.Traceback != nil {
+		err.Traceback = inner.Traceback
 	}
 	s.locate(err)
 	return err
@@ -95,7 +92,7 @@ func (s *State) locate(err *Error) {
 			if !isUsers(call) && len(err.Traceback) > 0 {
 				position = err.Traceback[0].Position
 			}
-			err.Position, err.Message = position, message
+			err.Position, err.Message, err.Source = position, message, s.usersSource(position.Chunk)
 			return
 		}
 	}

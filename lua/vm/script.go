@@ -28,15 +28,15 @@ func (s *State) SetArguments(command string, args []string) {
 // RunFile is like [State.Run], for the script at path.
 func (s *State) RunFile(ctx context.Context, path string, args ...string) error {
 	defer s.SetContext(s.SetContext(ctx))
-	source, name, err := s.readSource(path)
+	source, name, err := s.ReadSource(path)
 	if err != nil {
 		return err
 	}
 	return s.Run(ctx, source, name, args...)
 }
 
-// readSource reads a script, less any byte-order mark and #! line.
-func (s *State) readSource(path string) (source, name string, err error) {
+// ReadSource reads a script, less any byte-order mark and #! line.
+func (s *State) ReadSource(path string) (source, name string, err error) {
 	var text []byte
 	if path == StandardInput {
 		name = "stdin"

@@ -11,11 +11,8 @@ import (
 	"patina/lua/vm/internal/codegen"
 )
 
-// longestExcerpt is the longest source line that is worth showing, in bytes.
-const longestExcerpt = 200
-
 func syntaxError(cause error, source, name string) *Error {
-	err := &Error{Message: cause.Error(), Position: Position{name, 1}}
+	err := &Error{Message: cause.Error(), Position: Position{name, 1}, Source: source}
 	var unparsed *parse.Error
 	var uncompiled *codegen.Error
 	switch {
@@ -35,7 +32,7 @@ func syntaxError(cause error, source, name string) *Error {
 			err.Position.Line--
 		}
 		err.Message = fmt.Sprintf("%s near '%.40s'%s", reword(unparsed.Message), unparsed.Token, otherLanguageHint(unparsed.Token))
-		err.excerpt = excerpt(source, unparsed.Pos.Line, unparsed.Pos.Column)
+		err.Column = unparsed.Pos.Column
 	}
 	err.Value = lua.LString(err.Error())
 	return err
@@ -65,20 +62,4 @@ func otherLanguageHint(token string) string {
 		return " (Lua writes and, or)"
 	}
 	return ""
-}
-
-// excerpt shows a line with a caret under a column, both counted from 1.
-func excerpt(source string, line, column int) string {
-	lines := strings.SplitN(source, "\n", line+1)
-	if line > len(lines) || column < 1 || column > len(lines[line-1]) || len(lines[line-1]) > longestExcerpt {
-		return ""
-	}
-	text := strings.TrimRight(lines[line-1], "\r")
-	indent := strings.Map(func(r rune) rune {
-		if r == '\t' {
-			return r
-		}
-		return ' '
-	}, text[:min(column-1, len(text))])
-	return "\n  " + text + "\n  " + indent + "^"
 }

@@ -1,0 +1,165 @@
+package repl
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/mattn/go-runewidth"
+	lua "github.com/yuin/gopher-lua"
+
+	"patina/engine/suggest"
+	"patina/lua/inspect"
+	"patina/lua/vm"
+)
+
+const shownHistory = 30
+
+const keysHelp = `Tab	completes; a second Tab lists the choices
+Up, Down	earlier entries that begin with what is typed
+Ctrl-R	searches the history
+Ctrl-C	stops what is running, or drops what is typed
+Ctrl-D	leaves
+?NAME	help on a function, a module or a variable; ?WORDS searches
+`
+
+// A command speaks to the prompt rather than to Lua.
+type command struct {
+	name, argument, doc string
+	run                 func(s *Session, argument string) error
+}
+
+func commands() []command {
+	return []command{
+		{"%who", "", "lists your variables", (*Session).listVariables},
+		{"%history", "[TEXT]", "lists the latest entries, or those with TEXT in them", (*Session).listHistory},
+		{"%save", "FILE", "writes the entries that succeeded as a script", (*Session).save},
+		{"%load", "FILE", "runs a script, and keeps its locals", func(s *Session, path string) error { return s.load(path, nil) }},
+		{"%help", "", "shows this", (*Session).listCommands},
+	}
+}
+
+func commandNames() []string {
+	var names []string
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// isCommand relies on this: no Lua begins with ? or %.
+func isCommand(text string) bool { return strings.IndexAny(strings.TrimSpace(text), "?%") == 0 }
+
+func (s *Session) command(text string) error {
+	if query, ok := strings.CutPrefix(text, "?"); ok {
+		return s.help(unquoted(query))
+	}
+	name, argument, _ := strings.Cut(text, " ")
+	argument = unquoted(argument)
+	for _, c := range commands() {
+		switch {
+		case c.name != name:
+		case argument == "" && c.argument == "FILE", argument != "" && c.argument == "":
+			return errors.New(strings.TrimSpace("write " + c.name + " " + c.argument))
+		default:
+			return c.run(s, argument)
+		}
+	}
+	return suggest.Unknown("command", name, commandNames())
+}
+
+func unquoted(text string) string { return strings.Trim(strings.TrimSpace(text), `"'`) }
+
+// help prefers what a name stands for in this session to what the manual has under it.
+func (s *Session) help(query string) error {
+	topic := lua.LValue(lua.LString(query))
+	if dot := strings.LastIndex(query, "."); dot > 0 {
+		if owner := s.manual.TopicOf(s.state.L, s.peek(query[:dot])); owner != nil {
+			if text, ok := s.manual.Part(owner.Name, query[dot+1:], s.screen()); ok {
+				s.print(text)
+				return nil
+			}
+		}
+	}
+	if value := s.peek(query); value != lua.LNil && value.Type() != lua.LTString && s.manual.Topic(query) == nil {
+		topic = value
+	}
+	text, err := s.manual.HelpOn(s.state, topic, s.screen())
+	if err == nil {
+		s.print(text)
+	}
+	return err
+}
+
+func (s *Session) peek(path string) lua.LValue {
+	if value := s.completer.Peek(path); value != nil {
+		return value
+	}
+	return lua.LNil
+}
+
+func (s *Session) listCommands(string) error {
+	table := tabwriter.NewWriter(s.state.Stdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprint(table, keysHelp)
+	for _, c := range commands() {
+		fmt.Fprintf(table, "%s %s\t%s\n", c.name, c.argument, c.doc)
+	}
+	return table.Flush()
+}
+
+func (s *Session) listVariables(string) error {
+	variables := s.userGlobals()
+	maps.Copy(variables, s.scope.values())
+	width := s.screen().Width * 2 / 3
+	table := tabwriter.NewWriter(s.state.Stdout(), 0, 0, 2, ' ', 0)
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		text, err := inspect.Format(s.state, variables[name], inspect.Options{Width: width, Depth: 1, Items: width})
+		if err != nil {
+			return err
+		}
+		if variables[name].Type() == lua.LTUserData {
+			text, _, _ = strings.Cut(text, "\n")
+		}
+		fmt.Fprintf(table, "%s\t%s\n", inspect.Inert(name), runewidth.Truncate(strings.Join(strings.Fields(text), " "), width, "..."))
+	}
+	return table.Flush()
+}
+
+// userGlobals gives the globals that a fresh state does not have.
+func (s *Session) userGlobals() map[string]lua.LValue {
+	fresh := vm.New(vm.Config{Setup: s.state.Config().Setup})
+	defer fresh.Close()
+	globals := map[string]lua.LValue{}
+	s.state.L.G.Global.ForEach(func(key, value lua.LValue) {
+		if name := key.String(); name != "_" && fresh.L.G.Global.RawGet(key) == lua.LNil && s.state.Loaded().RawGet(key) != value {
+			globals[name] = value
+		}
+	})
+	return globals
+}
+
+func (s *Session) listHistory(text string) error {
+	found := slices.DeleteFunc(slices.Clone(s.history.entries), func(entry string) bool {
+		return !strings.Contains(entry, text) || strings.HasPrefix(entry, "%history")
+	})
+	for _, entry := range found[max(len(found)-shownHistory, 0):] {
+		s.print(inspect.Inert(entry))
+	}
+	return nil
+}
+
+// completeCommand completes a command's name, or its file as if that were a string.
+func (s *Session) completeCommand(line string) (start int, words []string) {
+	name, argument, hasArgument := strings.Cut(line, " ")
+	if !hasArgument {
+		return 0, slices.DeleteFunc(commandNames(), func(known string) bool { return !strings.HasPrefix(known, name) })
+	}
+	start, words = s.completer.Complete(`"` + argument)
+	if len(words) == 1 {
+		words[0] = strings.TrimSuffix(words[0], `"`)
+	}
+	return len(name) + start, words
+}
