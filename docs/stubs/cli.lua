@@ -1,0 +1,38 @@
+---@meta cli
+-- Generated from the declarations under lua/modules by `go generate ./lua/modules`. Do not edit.
+
+--- Flags, a --help page and an output folder for a script.
+---@class clilib
+cli = {}
+
+--- Reads the command line, and gives each flag's value by name. It answers --help, and ends the script with status 2 if the call is wrong.
+---
+--- ```lua
+--- local args = cli.parse({ flags = { { name = "limit", type = "duration", default = "1d" } } }, { "--limit", "90m" })
+--- print(args.limit, args.out)
+--- ```
+---@param spec { about?: string, flags?: ({ name: string, help?: string, type?: "string"|"file"|"number"|"positive"|"share"|"integer"|"count"|"duration"|"boolean", default?: any, choices?: any[], list?: boolean, required?: boolean, positional?: boolean })[], out?: string|boolean } # What the script accepts.
+---@param words? string[] # The command line, if not the script's own.
+---@return table<string, any>
+function cli.parse(spec, words) end
+
+--- Makes the --out folder, and gives the path of a file in it.
+---
+--- ```lua
+--- print(cli.output(cli.parse({}, { "--out", "results" }), "front.svg"))
+--- ```
+---@param args table<string, any> # What cli.parse gave.
+---@param name? string # The file's name. Without one, the folder's path is given.
+---@return string
+function cli.output(args, name) end
+
+--- Ends the script as a wrong call: the message goes to standard error, and the exit status is 2.
+---
+--- ```lua
+--- local low, high = 1, 2
+--- if low > high then cli.fail("--low must not exceed --high") end
+--- ```
+---@param message string # What is wrong with the call.
+function cli.fail(message) end
+
+return cli

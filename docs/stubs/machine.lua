@@ -1,0 +1,74 @@
+---@meta machine
+-- Generated from the declarations under lua/modules by `go generate ./lua/modules`. Do not edit.
+
+--- The computer that a simulation runs on: groups of like nodes, with their wear, heat and power.
+---@class machinelib
+machine = {}
+
+---@class machine.new.Options
+---@field nodes? integer # The number of nodes, if all are alike.
+---@field groups? ({ nodes: integer, name?: string, aging?: aging.Model, health?: number, thermal?: userdata, idle_power?: number, busy_power?: number, profiles?: power.Profiles, devices?: integer, host_power?: number, fields?: table<string, number|string|boolean> })[] # The groups, if nodes differ.
+---@field layout? "blocks"|"interleaved"|"shuffled" # How the groups' nodes are numbered. Default: "blocks".
+---@field frequency? number # The frequency at which the workload's times hold. Unit: GHz. Default: 1.
+---@field max_frequency? number # The most that a policy may ask for; no limit if not given. Unit: GHz.
+---@field pue? number # The site's power over the nodes' own. Default: 1.
+---@field power_exponent? number # Power above idle grows with the frequency to this power. Default: 3.
+---@field noise? number # How much each node's wear differs from its group's, as in `aging.machine`. Default: 0.
+---@field seed? integer # For the noise and a shuffled layout. Default: 1.
+---@field aging? aging.Model # How the nodes wear.
+---@field health? number # The share of their life that is left at the start; 1 if not given.
+---@field thermal? userdata # How hot the nodes get: `thermal.linear`, or a model from `thermal.train`.
+---@field idle_power? number # What an idle node draws. Unit: W.
+---@field busy_power? number # What a node draws under a job without a profile. Unit: W.
+---@field profiles? power.Profiles # How apps answer to caps on these nodes, if not as the run's `profiles` say.
+---@field devices? integer # How many times a node draws a profile's power, such as once for each GPU; 1 if not given.
+---@field host_power? number # What a node under a profile draws besides its devices. Unit: W.
+---@field fields? table<string, number|string|boolean> # Further fields of the nodes, for policies.
+
+--- Describes a machine by its `nodes`, or by its `groups`. What is said of nodes beside `groups` holds for each group that does not say otherwise.
+---
+--- ```lua
+--- print(machine.new{ nodes = 512, idle_power = 90, busy_power = 350 })
+--- print(machine.new{
+---   idle_power = 90,
+---   groups = { { name = "cpu", nodes = 400, busy_power = 350 }, { name = "gpu", nodes = 64, busy_power = 1800 } },
+--- })
+--- ```
+---@param options? machine.new.Options
+---@return machine.Machine
+function machine.new(options) end
+
+--- A machine. `#m` counts its nodes, and `m[i]` is one of them.
+---@class machine.Machine
+---@field frequency number # The nominal frequency. Unit: GHz.
+---@field max_frequency number # The most that a policy may ask for; infinite if there is no limit. Unit: GHz.
+---@field pue number # The site's power over the nodes' own.
+---@field layout string # How the nodes are numbered.
+---@field groups table[] # The `name`, `nodes` and `aging` of each group.
+---@field [integer] machine.Node
+---@operator len: integer
+local Machine = {}
+
+--- Gives a frame with a row for each node.
+---
+--- ```lua
+--- print(aging.machine{ nodes = 6 }:frame())
+--- ```
+---@return frame.Frame
+function Machine:frame() end
+
+--- A node as it is before any simulation. It also has the `fields` of its group; those of other groups are nil.
+---@class machine.Node
+---@field id number # Its number, from 1.
+---@field group number # The position of its group.
+---@field group_name string # The name of its group.
+---@field aging aging.Model # Its nominal wear model, or nil.
+---@field fstar number # Its optimal frequency, or nil. Unit: GHz.
+---@field cooling number # The nu of its wear model, or nil.
+---@field health number # The share of its life that is left.
+---@field idle_power number # What it draws when idle, or nil. Unit: W.
+---@field busy_power number # What it draws under a job without a profile, or nil. Unit: W.
+---@field [string] any
+local Node = {}
+
+return machine
