@@ -3,10 +3,10 @@ package thermal
 import (
 	"cmp"
 
-	"patina/engine/frame/table"
 	"patina/engine/thermal"
 	"patina/engine/thermal/sensor"
 	"patina/lua/bind"
+	"patina/lua/modules/internal/reading"
 )
 
 var interval = bind.Duration.Then(func(seconds any) (any, error) {
@@ -25,7 +25,7 @@ file:write("time,load,power,temp\n0,0,60,41\n1,0.9,240,44\n2,0.9,245,47\n")
 file:close()
 print(thermal.read("solver.csv", { node = "n01" }))`,
 	Params: []bind.Param{{Name: "path", Kind: bind.Either(bind.Path, bind.ListOf(bind.Path)), Doc: "A file, or a list of them."}},
-	Options: []bind.Param{
+	Options: reading.With([]bind.Param{
 		{Name: "node", Kind: bind.String, Doc: "Names the node. If the file names several, this goes in front of each, as in `host/gpu0`."},
 		{Name: "app", Kind: bind.String, Doc: "Names the app in the same way. Without this or a column, the file's name does."},
 		{Name: "run", Kind: bind.String, Doc: "Names the run in the same way."},
@@ -34,16 +34,13 @@ print(thermal.read("solver.csv", { node = "n01" }))`,
 			Doc: "The file's own heading for any of the six fields, as in `{ temp = \"die\" }`; or the names of all columns of a file without a header.",
 		},
 		{Name: "interval", Kind: interval, Doc: "The time between samples, for a file without times."},
-		{Name: "decimal", Kind: bind.OneOf(".", ","), Doc: "The decimal mark, where the file leaves it open."},
-		{Name: "dates", Kind: bind.OneOf(string(table.DayFirst), string(table.MonthFirst)), Doc: "The order in a date such as 03/04/2024."},
-		{Name: "skip", Kind: bind.Natural, Default: 0, Doc: "Lines to ignore at the top of a table."},
-	},
+	}...),
 	Returns: frameKind,
 	Run: func(c *bind.Call) (any, error) {
 		o := sensor.ReadOptions{Node: c.String("node"), App: c.String("app"), Run: c.String("run"), Interval: c.Float("interval")}
-		o.Dates, o.Skip = table.DateOrder(c.String("dates")), c.Int("skip")
-		if c.Has("decimal") {
-			o.Decimal = c.String("decimal")[0]
+		var err error
+		if o.Options, err = reading.Options(c); err != nil {
+			return nil, err
 		}
 		switch columns := c.Value("columns").(type) {
 		case bind.Ordered:
