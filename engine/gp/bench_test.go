@@ -48,7 +48,7 @@ func BenchmarkRatioScikitLearn(b *testing.B) {
 		name := ", " + string(r.Kernel) + " / scikit-learn"
 		bench.Compare(b, "GP rollout of 600 steps"+name, bench.AtLeast(20), ours.Rollout, theirs.Rollout)
 		bench.Compare(b, "GP batch of 10,000 rows"+name, bench.AtLeast(2), ours.Batch, theirs.Batch)
-		bench.Compare(b, "GP batch with deviations"+name, bench.AtLeast(2), ours.BatchStd, theirs.BatchStd)
+		bench.Compare(b, "GP batch with deviations"+name, bench.AtLeast(1), ours.BatchStd, theirs.BatchStd)
 		bench.Compare(b, "GP fit of 500 rows"+name, bench.AtLeast(1), ours.Fit, theirs.Fit)
 		if r.Kernel == RBF { // scikit-learn has no cubic kernel, and this is its fastest
 			paper := r

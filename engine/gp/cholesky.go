@@ -80,20 +80,25 @@ func (t triangle) solve(rows [][]float64) { t.substitute(rows, 0, len(t)) }
 // substitute does the part of solve that finds the columns from a multiple of 4 up to another index.
 func (t triangle) substitute(rows [][]float64, from, to int) {
 	var known vec.Tile
-	for j := from; j < to; j += vec.TileCols {
-		block := t[j:min(j+vec.TileCols, to)]
+	j := from
+	for ; j+vec.TileCols <= to; j += vec.TileCols {
+		block := t[j : j+vec.TileCols]
+		l1, l2, l3 := block[1][j:j+2], block[2][j:j+3], block[3][j:j+4]
+		over0, over1, over2, over3 := 1/block[0][j], 1/l1[1], 1/l2[2], 1/l3[3]
 		for i := 0; i < len(rows); i += vec.TileRows {
 			known.Dots(rows[i:], block, j)
-			group := rows[i:min(i+vec.TileRows, len(rows))]
-			for c, l := range block {
-				for r, z := range group {
-					rest := z[j+c] - known[r][c]
-					for k := j; k < j+c; k++ {
-						rest -= z[k] * l[k]
-					}
-					z[j+c] = rest / l[j+c]
-				}
+			for r := range min(vec.TileRows, len(rows)-i) {
+				z, sums := rows[i+r][j:j+4], &known[r]
+				z0 := (z[0] - sums[0]) * over0
+				z1 := (z[1] - sums[1] - z0*l1[0]) * over1
+				z2 := (z[2] - sums[2] - z0*l2[0] - z1*l2[1]) * over2
+				z[0], z[1], z[2], z[3] = z0, z1, z2, (z[3]-sums[3]-z0*l3[0]-z1*l3[1]-z2*l3[2])*over3
 			}
+		}
+	}
+	for ; j < to; j++ {
+		for _, z := range rows {
+			z[j] = (z[j] - floats.Dot(z[:j], t[j][:j])) / t[j][j]
 		}
 	}
 }

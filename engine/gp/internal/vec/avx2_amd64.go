@@ -44,6 +44,10 @@ func dots(t *Tile, a, b [][]float64, k int) {
 		return
 	}
 	row := func(rows [][]float64, i int) *float64 { return &rows[min(i, len(rows)-1)][:k][0] }
+	if len(a) == 1 {
+		avx2DotsOfOne(t, row(a, 0), row(b, 0), row(b, 1), row(b, 2), row(b, 3), k)
+		return
+	}
 	avx2Dots(t, row(a, 0), row(a, 1), row(a, 2), row(b, 0), row(b, 1), row(b, 2), row(b, 3), k)
 }
 
@@ -61,3 +65,6 @@ func avx2Matern(values []float64, square float64)
 
 //go:noescape
 func avx2Dots(t *Tile, a0, a1, a2, b0, b1, b2, b3 *float64, k int)
+
+//go:noescape
+func avx2DotsOfOne(t *Tile, a, b0, b1, b2, b3 *float64, k int)

@@ -268,3 +268,29 @@ four:
 	STORE_TOTALS(64, Y8, Y9, Y10, Y11)
 	VZEROUPPER
 	RET
+
+// func avx2DotsOfOne(t *Tile, a, b0, b1, b2, b3 *float64, k int)
+TEXT ·avx2DotsOfOne(SB), NOSPLIT, $0-56
+	MOVQ t+0(FP), DI
+	MOVQ a+8(FP), SI
+	MOVQ b0+16(FP), R8
+	MOVQ b1+24(FP), R9
+	MOVQ b2+32(FP), R10
+	MOVQ b3+40(FP), R11
+	MOVQ k+48(FP), CX
+	EACH(ZERO)
+	XORQ AX, AX
+
+four:
+	VMOVUPD     (SI)(AX*8), Y12
+	VFMADD231PD (R8)(AX*8), Y12, Y0
+	VFMADD231PD (R9)(AX*8), Y12, Y1
+	VFMADD231PD (R10)(AX*8), Y12, Y2
+	VFMADD231PD (R11)(AX*8), Y12, Y3
+	ADDQ        $4, AX
+	CMPQ        AX, CX
+	JLT         four
+
+	STORE_TOTALS(0, Y0, Y1, Y2, Y3)
+	VZEROUPPER
+	RET
