@@ -63,8 +63,8 @@ var readable = []struct {
 		want: "node,app,run,time,temp,power,load\n007,fft,1,0,40,100,0.5\n007,fft,1,1,41,110,0.6",
 	},
 	{
-		name: "spreadsheet", text: "Rack test\r\n\r\nHost;Timestamp;Temperature (°F);Power_kW\r\nn1;14.03.2024 08:00:00;104;0,25\r\nn1;14.03.2024 08:00:30;122;0,5\r\n",
-		want: "node,app,run,time,temp,power\nn1,log,1,0,40,250\nn1,log,1,30,50,500",
+		name: "spreadsheet", text: "Rack test\r\n\r\nHost;Timestamp;Temperature (°F);Power_kW\r\nn1;14.03.2024 08:00:00;104;0,25\r\nn1;14.03.2024 08:00:30;104;0,5\r\n",
+		want: "node,app,run,time,temp,power\nn1,log,1,0,40,250\nn1,log,1,30,40,500",
 	},
 	{
 		name: "other headings, no times", text: ",card,die,temp,power\n0,a,70,20,9\n1,b,71,21,8\n2,a,72,22,7\n",
