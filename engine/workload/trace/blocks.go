@@ -84,9 +84,9 @@ func (b *blocks) read(buffer []byte) ([]byte, error) {
 	for {
 		held := len(buffer)
 		if cap(buffer)-held < blockSize/2 {
-			buffer = append(make([]byte, 0, max(blockSize, 2*held)), buffer...)
+			buffer = append(make([]byte, 0, max(blockSize, 2*held)+scanSlack+1), buffer...)
 		}
-		n, err := io.ReadFull(b.source, buffer[held:min(cap(buffer), held+blockSize)])
+		n, err := io.ReadFull(b.source, buffer[held:min(cap(buffer)-scanSlack-1, held+blockSize)])
 		buffer, b.ended = buffer[:held+n], err != nil
 		firstEnd := bytes.IndexByte(buffer[held:], b.newline)
 		if firstEnd < 0 {

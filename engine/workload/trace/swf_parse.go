@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"patina/engine/workload"
@@ -76,6 +77,7 @@ func (b *swfBlock) parse(block []byte) {
 	if need := bytes.Count(block, []byte{b.newline}); cap(b.records) < min(need, len(block)/(2*swfLeastFields)+1) {
 		b.records = make([]swfRecord, 0, min(need+need/8, len(block)/(2*swfLeastFields)+1))
 	}
+	block = slices.Grow(block, scanSlack)
 	var record swfRecord
 	for len(block) > 0 {
 		end := bytes.IndexByte(block, b.newline) + 1
@@ -113,48 +115,6 @@ func (b *swfBlock) parsePlain(line []byte, record *swfRecord) bool {
 	}
 	b.lastTail = tail
 	b.noteTail(record, swfFields)
-	return true
-}
-
-// scanIntegers fills values from the start of text, which must end with a line's ending. It returns where it stopped,
-// or -1 if it met anything but whole numbers parted by spaces.
-func scanIntegers(text []byte, values []float64) int {
-	const mostDigits = 15
-	at := 0
-	for i := range values {
-		c := text[at]
-		for c == ' ' || c == '\t' {
-			at++
-			c = text[at]
-		}
-		negative := c == '-'
-		if negative {
-			at++
-			c = text[at]
-		}
-		first, value := at, int64(0)
-		for c-'0' <= 9 {
-			value = value*10 + int64(c-'0')
-			at++
-			c = text[at]
-		}
-		if uint(at-first-1) >= mostDigits || c > ' ' {
-			return -1
-		}
-		if negative {
-			value = -value
-		}
-		values[i] = float64(value)
-	}
-	return at
-}
-
-func isBlank(text []byte) bool {
-	for _, c := range text {
-		if c > ' ' {
-			return false
-		}
-	}
 	return true
 }
 
@@ -196,18 +156,6 @@ func tooFewFields(fields int) error {
 	return fmt.Errorf("%d fields, where SWF has %d: is the file cut short, or another kind of table?", fields, swfFields)
 }
 
-func nextWord(text []byte) (word, rest []byte) {
-	from := 0
-	for from < len(text) && text[from] <= ' ' {
-		from++
-	}
-	to := from
-	for to < len(text) && text[to] > ' ' {
-		to++
-	}
-	return text[from:to], text[to:]
-}
-
 func (b *swfBlock) parseField(record *swfRecord, field int, word []byte) error {
 	value, isNumber := parseNumber(word)
 	switch bit := uint32(1) << field; {
@@ -223,33 +171,6 @@ func (b *swfBlock) parseField(record *swfRecord, field int, word []byte) error {
 	}
 	record[field] = value
 	return nil
-}
-
-// parseNumber reads a finite decimal number. Those of up to 15 digits, which is nearly all, skip strconv.
-func parseNumber(word []byte) (float64, bool) {
-	digits, value, scale, point := bytes.TrimPrefix(word, []byte("-")), 0.0, 1.0, false
-	plain := len(digits) > 0 && len(digits) <= 15 && digits[0] != '.'
-	for i := 0; plain && i < len(digits); i++ {
-		switch c := digits[i]; {
-		case c-'0' <= 9:
-			value = value*10 + float64(c-'0')
-			if point {
-				scale *= 10
-			}
-		case c == '.' && !point:
-			point = true
-		default:
-			plain = false
-		}
-	}
-	if !plain {
-		value, err := strconv.ParseFloat(string(word), 64)
-		return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
-	}
-	if len(digits) < len(word) {
-		value = -value
-	}
-	return value / scale, true
 }
 
 // noteTail takes note of a record whose later fields may differ from those of the one before.

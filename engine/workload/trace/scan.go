@@ -1,0 +1,128 @@
+package trace
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"strconv"
+)
+
+// scanSlack is how far scanIntegers may look past the end of its text.
+const scanSlack = 8
+
+// eachByte times a byte gives a word of eight such bytes.
+const eachByte = 0x0101010101010101
+
+// scanIntegers fills values from the start of text, which must end with a line's ending and have scanSlack bytes of
+// capacity beyond. It returns where it stopped, or -1 if it met anything but whole numbers parted by blanks.
+//
+// This is where reading a log spends its time. It takes eight bytes at once, as a loop over digits would mispredict
+// the length of most numbers.
+func scanIntegers(text []byte, values []float64) int {
+	text = text[:len(text)+scanSlack]
+	at := 0
+	for i := range values {
+		word := binary.LittleEndian.Uint64(text[at:])
+		for byte(word) == ' ' {
+			at += bits.TrailingZeros64(word^(eachByte*' ')) / 8
+			word = binary.LittleEndian.Uint64(text[at:])
+		}
+		if word&0xffffff == '-'|'1'<<8|' '<<16 {
+			values[i], at = -1, at+3
+			continue
+		}
+		// Digits become 0 to 9. Adding 118 sets the top bit of the first byte that is anything else.
+		word ^= eachByte * '0'
+		count := bits.TrailingZeros64(((word+eachByte*118)|word)&(eachByte*0x80)) / 8
+		if count == 0 || count == 8 || text[at+count] != ' ' {
+			if values[i], at = scanOddInteger(text, at); at < 0 {
+				return -1
+			}
+			continue
+		}
+		values[i], at = float64(int64(joinDigits(word<<((64-8*count)&63)))), at+count+1
+	}
+	return at
+}
+
+// joinDigits turns eight digits, the first in the lowest byte, into their number by joining neighbours three times.
+func joinDigits(word uint64) uint64 {
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32
+}
+
+// scanOddInteger reads one that is long or negative, or has a tab or the line's end beside it.
+func scanOddInteger(text []byte, at int) (value float64, next int) {
+	const mostDigits = 15
+	for text[at] == ' ' || text[at] == '\t' {
+		at++
+	}
+	sign := int64(1)
+	if text[at] == '-' {
+		sign, at = -1, at+1
+	}
+	first, whole := at, int64(0)
+	if word := binary.LittleEndian.Uint64(text[at:]) ^ eachByte*'0'; ((word+eachByte*118)|word)&(eachByte*0x80) == 0 {
+		whole, at = int64(joinDigits(word)), at+8
+	}
+	for ; text[at]-'0' <= 9; at++ {
+		whole = whole*10 + int64(text[at]-'0')
+	}
+	if at == first || at-first > mostDigits || text[at] > ' ' {
+		return 0, -1
+	}
+	if text[at] == ' ' {
+		at++
+	}
+	return float64(sign * whole), at
+}
+
+// parseNumber reads a finite decimal number. Those of up to 15 digits, which is nearly all, skip strconv.
+func parseNumber(word []byte) (float64, bool) {
+	digits, value, scale, point := bytes.TrimPrefix(word, []byte("-")), 0.0, 1.0, false
+	plain := len(digits) > 0 && len(digits) <= 15 && digits[0] != '.'
+	for i := 0; plain && i < len(digits); i++ {
+		switch c := digits[i]; {
+		case c-'0' <= 9:
+			value = value*10 + float64(c-'0')
+			if point {
+				scale *= 10
+			}
+		case c == '.' && !point:
+			point = true
+		default:
+			plain = false
+		}
+	}
+	if !plain {
+		value, err := strconv.ParseFloat(string(word), 64)
+		return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
+	}
+	if len(digits) < len(word) {
+		value = -value
+	}
+	return value / scale, true
+}
+
+func nextWord(text []byte) (word, rest []byte) {
+	from := 0
+	for from < len(text) && text[from] <= ' ' {
+		from++
+	}
+	to := from
+	for to < len(text) && text[to] > ' ' {
+		to++
+	}
+	return text[from:to], text[to:]
+}
+
+func isBlank(text []byte) bool {
+	for _, c := range text {
+		if c > ' ' {
+			return false
+		}
+	}
+	return true
+}
