@@ -126,18 +126,21 @@ func (w *Workload) describeLimits() string {
 			over++
 		}
 	}
-	text := w.share(without) + " with no limit"
+	text := "every job has one"
 	if without > 0 {
-		text += ", where the run time stands in"
+		text = "no limit for " + w.share(without) + ", so the run time stands in"
 	}
-	return text + "; " + w.share(over) + " outlasting it"
+	switch {
+	case over > 0:
+		return text + "; outlasted by " + w.share(over)
+	case without < w.Len():
+		return text + "; none is outlasted"
+	}
+	return text
 }
 
 func (w *Workload) share(count int) string {
-	if count == 0 {
-		return "none"
-	}
-	return fmt.Sprintf("%s (%s)", units.Plural(count, "job"), units.Format(float64(count)/float64(w.Len()), "share"))
+	return fmt.Sprintf("%s (%.1f%%)", units.Plural(count, "job"), 100*float64(count)/float64(w.Len()))
 }
 
 func (w *Workload) describeMachine() string {

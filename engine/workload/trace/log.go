@@ -34,9 +34,10 @@ type log struct {
 	ids     frame.TextBuilder
 	damaged int // lines
 
-	epoch        float64 // the Unix time of the file's time 0, if it says
-	coresPerNode float64 // if the file says; not always whole
-	nodes        int     // in the machine, if the file says
+	epoch         float64 // the Unix time of the file's time 0, if it says
+	coresPerNode  float64 // if the file says; not always whole
+	coresWereHeld bool    // rather than asked for
+	nodes         int     // in the machine, if the file says
 }
 
 // A record is what one entry of a file says of a job. NaN is unknown.

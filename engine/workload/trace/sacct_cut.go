@@ -2,86 +2,11 @@ package trace
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
+	"encoding/binary"
+	"math/bits"
 
 	"patina/engine/files"
-	"patina/engine/frame/table"
 )
-
-var (
-	errFragment  = errors.New("the line is not a whole record")
-	errAmbiguous = errors.New("a name holds the delimiter, and it is not clear which: leave out all names but one, or use --delimiter")
-)
-
-// mostSurplus is how many delimiters the names of one row may hold, for it to be mended.
-const mostSurplus = 1000
-
-// A shape is what the cells of one of sacct's columns look like. Any may be empty.
-type shape uint8
-
-const (
-	anyWord shape = iota
-	freeText
-	nothing
-	aCount
-	aDuration
-	aMoment
-	aJobID
-	aState
-)
-
-func shapeOf(heading string, delimiter []byte) shape {
-	key := table.Key(heading)
-	is := func(keys string) bool { return slices.Contains(strings.Fields(keys), key) }
-	switch {
-	case key == "":
-		return nothing
-	case is("jobname comment admincomment systemcomment constraints submitline workdir extra container stdin stdout stderr"),
-		is("nodelist partition flags licenses") && string(delimiter) == ",", strings.Contains(key, "tres") && string(delimiter) == ",":
-		return freeText
-	case is("nnodes allocnodes ncpus alloccpus reqcpus uid gid associd dbindex priority elapsedraw cputimeraw ntasks"):
-		return aCount
-	case is("elapsed timelimit cputime totalcpu usercpu systemcpu suspended reserved planned"):
-		return aDuration
-	case is("submit eligible start end"):
-		return aMoment
-	case is("jobid jobidraw"):
-		return aJobID
-	case key == "state":
-		return aState
-	}
-	return anyWord
-}
-
-func (s shape) fits(cell []byte) bool {
-	if cell = bytes.Trim(cell, " "); len(cell) == 0 || s == freeText {
-		return true
-	}
-	if bytes.IndexByte(cell, '\n') >= 0 {
-		return false
-	}
-	ok := s == anyWord
-	switch s {
-	case aCount:
-		_, ok = slurmCount(cell)
-	case aDuration:
-		_, ok = table.ParseClock(bytes.TrimRight(cell, ":+"))
-		ok = ok || isUnlimited(cell)
-	case aMoment:
-		_, isNumber := parseNumber(cell)
-		_, ok = table.ParseDate(cell, table.DayFirst, nil)
-		ok = ok || isNumber || table.IsMissing(cell)
-	case aJobID:
-		ok = cell[0]-'0' <= 9
-	case aState:
-		word, _, _ := bytes.Cut(cell, []byte(" by "))
-		ok = len(bytes.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_+")) == 0
-	}
-	return ok
-}
 
 // cutDelimited cuts the row into its cells, and reads on if it is short. It reports whether that gave a record.
 func (d *dump) cutDelimited() bool {
@@ -89,49 +14,44 @@ func (d *dump) cutDelimited() bool {
 	if len(d.cells) == len(d.shapes) {
 		return true
 	}
-	first, alone := d.line, len(d.cells)
-	var last []byte
-	if alone < len(d.shapes) {
-		d.joined = append(d.joined[:0], d.text...)
-	}
-	for len(d.cells) < len(d.shapes) && len(d.joined) < files.MaxLine {
-		line, ok := d.nextLine()
-		if !ok {
-			last = nil
-			break
-		}
-		last, d.joined = line, append(append(d.joined, '\n'), line...)
-		open := d.cells[len(d.cells)-1]
-		d.text = d.joined
-		n := len(d.cells) - 1
-		d.cells = d.split(d.cells[:n], len(d.joined)-len(line))
-		d.cells[n].from = open.from
-	}
+	last := d.extend()
 	err := d.mend()
 	if err == nil {
 		return true
 	}
-	// The last line joined may be a record of its own.
-	d.again = last
-	if alone > 1 || d.shapes[len(d.shapes)-1] != freeText || len(d.log.jobs.Submit) == 0 {
-		d.skip(first, err)
-	} else {
-		d.skip(first, errors.New("the line is no record, and may be the end of the name above"))
+	if d.lines.Number() > d.line {
+		err, d.again = errFragment, last // which may be a record of its own
+	}
+	for line := d.line; line == d.line || line < d.lines.Number() || line == d.lines.Number() && last == nil; line++ {
+		d.skip(line, err)
 	}
 	return false
+}
+
+// extend joins lines to a short row until it has enough cells. It returns the last of them, or nil at the file's end.
+func (d *dump) extend() (last []byte) {
+	d.joined = append(d.joined[:0], d.text...)
+	d.text = d.joined
+	for len(d.cells) < len(d.shapes) && len(d.text) < files.MaxLine && d.lines.Number()-d.line < mostSurplus {
+		var ok bool
+		if last, ok = d.nextLine(); !ok {
+			return nil
+		}
+		d.joined = append(append(d.joined, '\n'), last...)
+		d.text = d.joined
+		open := len(d.cells) - 1
+		from := d.cells[open].from
+		d.cells = d.split(d.cells[:open], len(d.text)-len(last))
+		d.cells[open].from = from
+	}
+	return last
 }
 
 // split appends the cells of the text from an offset on.
 func (d *dump) split(cells []span, from int) []span {
 	text := d.text
 	if len(d.delimiter) == 1 {
-		delimiter := d.delimiter[0]
-		for i := from; i < len(text); i++ {
-			if text[i] == delimiter {
-				cells, from = append(cells, span{from, i}), i+1
-			}
-		}
-		return append(cells, span{from, len(text)})
+		return splitAtByte(cells, text, from, d.delimiter[0])
 	}
 	for {
 		length := bytes.Index(text[from:], d.delimiter)
@@ -142,65 +62,23 @@ func (d *dump) split(cells []span, from int) []span {
 	}
 }
 
-// mend joins surplus cells to the columns of free text, so that every other cell has its column's shape. Of all such
-// ways it finds the two that join earliest and latest. If these agree on every other column, so do all between.
-func (d *dump) mend() error {
-	surplus := len(d.cells) - len(d.shapes)
-	if surplus < 0 {
-		return errFragment
-	}
-	misfit := fmt.Errorf("the row's %d cells do not fit the %d columns", len(d.cells), len(d.shapes))
-	if surplus > mostSurplus {
-		return misfit
-	}
-	possible := d.possibleShifts(surplus)
-	if !possible[0][0] {
-		return misfit
-	}
-	early, late := d.join(possible, true), d.join(possible, false)
-	for column, s := range d.shapes {
-		a, b := early[column], late[column]
-		if s != freeText && !bytes.Equal(d.text[a.from:a.to], d.text[b.from:b.to]) {
-			return errAmbiguous
+// splitAtByte is split for the usual delimiter. It looks at eight bytes at once.
+func splitAtByte(cells []span, text []byte, from int, delimiter byte) []span {
+	const lowBits = eachByte * 0x7f
+	at := from
+	for ; at+8 <= len(text); at += 8 {
+		differences := binary.LittleEndian.Uint64(text[at:]) ^ eachByte*uint64(delimiter)
+		for same := ^((differences&lowBits + lowBits) | differences | lowBits); same != 0; same &= same - 1 {
+			to := at + bits.TrailingZeros64(same)/8
+			cells, from = append(cells, span{from, to}), to+1
 		}
 	}
-	d.cells = append(d.cells[:0], late...)
-	return nil
-}
-
-// possibleShifts says, for each column and each number of cells joined before it, whether the rest can be made to fit.
-func (d *dump) possibleShifts(surplus int) [][]bool {
-	possible := make([][]bool, len(d.shapes)+1)
-	for column := range possible {
-		possible[column] = make([]bool, surplus+1)
-	}
-	possible[len(d.shapes)][surplus] = true
-	for column := len(d.shapes) - 1; column >= 0; column-- {
-		for shift := surplus; shift >= 0; shift-- {
-			cell := d.cells[column+shift]
-			possible[column][shift] = possible[column+1][shift] && d.shapes[column].fits(d.text[cell.from:cell.to]) ||
-				d.shapes[column] == freeText && shift < surplus && possible[column][shift+1]
+	for ; at < len(text); at++ {
+		if text[at] == delimiter {
+			cells, from = append(cells, span{from, at}), at+1
 		}
 	}
-	return possible
-}
-
-// join returns a cell for each column, where each free text takes as many as it can, or as few.
-func (d *dump) join(possible [][]bool, greedy bool) []span {
-	cells, shift := make([]span, len(d.shapes)), 0
-	for column, s := range d.shapes {
-		cells[column] = d.cells[column+shift]
-		if s != freeText {
-			continue
-		}
-		for next, found := shift, false; next < len(possible[column+1]) && (greedy || !found); next++ {
-			if possible[column+1][next] {
-				shift, found = next, true
-			}
-		}
-		cells[column].to = d.cells[column+shift].to
-	}
-	return cells
+	return append(cells, span{from, len(text)})
 }
 
 // cutFixed cuts a row of fixed width at the gaps or, if it strays from them, at its blanks.
@@ -217,7 +95,7 @@ func (d *dump) cutFixed() bool {
 			d.cells = append(d.cells, span{end - len(word), end})
 		}
 	}
-	isStep := d.shapes[0] == aJobID && bytes.IndexByte(d.cell(0), '.') >= 0
+	isStep := d.shapes[0] == aFigure && bytes.IndexByte(d.cell(0), '.') >= 0
 	for isStep && len(d.cells) < len(d.shapes) { // it has empty cells, and only its id is read
 		d.cells = append(d.cells, span{})
 	}

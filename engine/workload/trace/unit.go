@@ -110,35 +110,62 @@ func (l *log) roundUpToNodes(unit string, perNode int32) {
 	}
 }
 
-// checkSharing warns if one-node jobs ran on the same node at once. It compares each job only with the one that held
-// its node the latest so far, which finds any real sharing in one pass.
+// checkSharing warns if jobs that count as whole nodes shared them.
 func (l *log) checkSharing() {
-	const slack = units.Minute // a job's clean-up may overlap the next one's start
-	hosts, ok := l.column(hostsColumn)
-	if !ok || hosts.Kind != frame.Text || l.source.Unit != unitNodes || l.starts == nil {
+	const advice = `; Patina never shares a node, so the load is overstated: try unit = "cores"`
+	if l.source.Unit != unitNodes {
 		return
 	}
+	if hosts, ok := l.column(hostsColumn); ok {
+		if n := l.countOverlaps(hosts); n > 0 {
+			l.warn("at least %s shared a node with another"+advice, units.Plural(n, "job"))
+		}
+	} else if cores, ok := l.column(unitCores); ok && l.coresWereHeld {
+		if n := l.countSlivers(cores); n > 0 {
+			l.warn("%s held too few cores to fill a node"+advice, units.Plural(n, "job"))
+		}
+	}
+}
+
+// countOverlaps counts one-node jobs that ran on the same node at once. It compares each only with the one that held
+// its node the latest so far, which takes one pass and misses few.
+func (l *log) countOverlaps(hosts frame.Column) int {
+	const slack = units.Minute // a job's clean-up may overlap the next one's start
 	type stay struct{ from, to float64 }
-	latest, shared := map[string]*stay{}, 0
+	latest, count := map[string]*stay{}, 0
 	for i, start := range l.starts {
-		host := hosts.Text(i)
-		if l.jobs.Size[i] != 1 || host == "" || math.IsNaN(start) {
+		if l.jobs.Size[i] != 1 || math.IsNaN(start) || hosts.Missing(i) {
 			continue
 		}
+		host := hosts.Text(i)
 		this, last := stay{start, start + l.jobs.Runtime[i]}, latest[host]
 		if last == nil {
 			latest[host] = &stay{this.from, this.to}
 			continue
 		}
 		if min(this.to, last.to)-max(this.from, last.from) > slack {
-			shared++
+			count++
 		}
 		if this.to > last.to {
 			*last = this
 		}
 	}
-	if shared > 0 {
-		l.warn(`at least %s shared a node with another; Patina never shares one, so the load is overstated: try unit = "cores"`,
-			units.Plural(shared, "job"))
+	return count
+}
+
+// countSlivers counts the jobs with far fewer cores per node than others had, more so than nodes of one machine differ.
+func (l *log) countSlivers(cores frame.Column) int {
+	const sliver = 1.0 / 8
+	most, count := 0.0, 0
+	for i, nodes := range l.jobs.Size {
+		if perNode := cores.Float(i) / float64(nodes); perNode > most {
+			most = perNode
+		}
 	}
+	for i, nodes := range l.jobs.Size {
+		if cores.Float(i) <= sliver*most*float64(nodes) {
+			count++
+		}
+	}
+	return count
 }
