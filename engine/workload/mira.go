@@ -14,7 +14,7 @@ const (
 	miraNodes = 49152
 	miraUsers = 160
 
-	miraRepeats   = 0.29 // share of jobs that repeat the user, size and limit of the one before
+	miraRepeats   = 0.35 // share of jobs that a user sends in a burst, which here repeat the size and limit before
 	miraRepeatGap = 0.02 // the gap before such a job, over that before any other
 	miraTimeouts  = 0.19 // share of jobs that run to their limit
 	miraCrashes   = 0.08 // share that end within miraCrashTime

@@ -63,7 +63,7 @@ func (f *Field) Seconds() (float64, error) {
 // Time reads a date as Unix seconds, or a duration since some origin.
 func (f *Field) Time() (float64, error) {
 	cell := f.Bytes()
-	if value, decimals, ok := plainNumber(cell); ok && decimals != 3 && f.Unit.Size == 0 {
+	if value, decimals, ok := PlainNumber(cell); ok && decimals != 3 && f.Unit.Size == 0 {
 		return value, nil
 	}
 	value, err := f.ParseDate(cell)
@@ -89,7 +89,7 @@ func (f *Field) Blame(line int, cell []byte, err error) error {
 
 // ParseNumber reads any cell of the column as a number, and gives the base of its unit too.
 func (f *Field) ParseNumber(cell []byte) (value float64, base string, err error) {
-	if value, decimals, ok := plainNumber(cell); ok && (decimals != 3 || f.pointIsDecimal()) {
+	if value, decimals, ok := PlainNumber(cell); ok && (decimals != 3 || f.pointIsDecimal()) {
 		return f.Unit.Convert(value), f.Unit.Base, nil
 	}
 	if IsMissing(cell) {

@@ -12,8 +12,8 @@ import (
 // exactDigits is how many digits always fit a float64 exactly.
 const exactDigits = 15
 
-// plainNumber reads the usual case, [-]digits[.digits]. With few digits, one division gives the nearest float64.
-func plainNumber(cell []byte) (value float64, decimals int, ok bool) {
+// PlainNumber reads the usual case, [-]digits[.digits]. With few digits, one division gives the nearest float64.
+func PlainNumber(cell []byte) (value float64, decimals int, ok bool) {
 	digits := cell
 	if len(cell) > 0 && cell[0] == '-' {
 		digits = cell[1:]

@@ -14,9 +14,10 @@ import (
 
 // A rider gathers a column that the simulator does not need. It holds numbers until a cell shows that it is text.
 type rider struct {
-	name   string
-	column int
-	tidy   func([]byte) []byte
+	name      string
+	column    int
+	converted bool // from the unit in its heading
+	tidy      func([]byte) []byte
 
 	isText   bool
 	text     frame.TextBuilder // before the first value, the missing cells
@@ -37,31 +38,31 @@ func (r *sheetReader) chooseRiders() {
 			names[i] = "name"
 		}
 	}
-	var order []int // those with a field come first
+	var taken []int
 	for f := fieldUser; f <= fieldHosts; f++ {
 		if r.has(f) {
-			r.riders = append(r.riders, newRider(f.String(), r.at[f]))
-			order = append(order, r.at[f])
+			r.carry(f.String(), r.at[f])
+			taken = append(taken, r.at[f])
 		}
 	}
 	for f := range fieldUser {
 		if r.has(f) && f != fieldWait && (f != fieldNodes && f != fieldSize || f == r.sizeFrom) {
-			order = append(order, r.at[f])
+			taken = append(taken, r.at[f])
 		}
 	}
 	for i, name := range names {
-		if !slices.Contains(order, i) && name != workload.IndexColumn {
-			r.riders = append(r.riders, newRider(name, i))
+		if !slices.Contains(taken, i) && name != workload.IndexColumn {
+			r.carry(name, i)
 		}
 	}
 }
 
-func newRider(name string, column int) *rider {
-	r := &rider{name: name, column: column, isText: isLabel(name), tidy: table.Clean}
+func (r *sheetReader) carry(name string, column int) {
+	next := &rider{name: name, column: column, isText: isLabel(name), converted: *r.sheet.unit(column) != table.Unit{}, tidy: table.Clean}
 	if name == fieldState.String() {
-		r.tidy = func(cell []byte) []byte { return plainState(table.Clean(cell)) }
+		next.tidy = func(cell []byte) []byte { return plainState(table.Clean(cell)) }
 	}
-	return r
+	r.riders = append(r.riders, next)
 }
 
 func (r *rider) append(s sheet, room int) {
@@ -70,16 +71,24 @@ func (r *rider) append(s sheet, room int) {
 		r.text.Append(r.tidy(cell))
 		return
 	}
-	value, err := s.number(r.column)
+	value, decimals, plain := table.PlainNumber(cell)
+	var err error
+	if !plain || decimals == likeThousands || r.converted {
+		value, err = s.number(r.column)
+	}
 	if err != nil || spoiltByNumber(cell) {
 		r.becomeText()
 		r.text.Append(r.tidy(cell))
 		return
 	}
-	for len(r.numbers) < r.text.Len() {
-		r.numbers, r.decimals = appendIn(r.numbers, math.NaN(), room), appendIn(r.decimals, anyDecimals, room)
+	if !plain || r.converted {
+		decimals = anyDecimals
 	}
-	r.numbers, r.decimals = appendIn(r.numbers, value, room), appendIn(r.decimals, decimalsOf(cell), room)
+	if r.numbers == nil {
+		r.numbers = withRoom(slices.Repeat([]float64{math.NaN()}, r.text.Len()), room)
+		r.decimals = withRoom(make([]uint8, r.text.Len()), room)
+	}
+	r.numbers, r.decimals = appendIn(r.numbers, value, room), appendIn(r.decimals, uint8(decimals), room)
 }
 
 // spoiltByNumber recognises labels with leading zeros, or with more digits than a number holds.
@@ -89,17 +98,6 @@ func spoiltByNumber(cell []byte) bool {
 		return false
 	}
 	return !bytes.ContainsFunc(cell, func(r rune) bool { return r < '0' || r > '9' })
-}
-
-func decimalsOf(cell []byte) uint8 {
-	for i := len(cell) - 1; i >= 0; i-- {
-		if cell[i] == '.' {
-			return uint8(min(len(cell)-1-i, anyDecimals))
-		} else if cell[i]-'0' > 9 {
-			break
-		}
-	}
-	return anyDecimals
 }
 
 func (r *rider) becomeText() {

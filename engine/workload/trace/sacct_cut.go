@@ -15,7 +15,10 @@ func (d *dump) cutDelimited() bool {
 		return true
 	}
 	last := d.extend()
-	err := d.mend()
+	err := errFragment
+	if !d.standsAlone(last) {
+		err = d.mend()
+	}
 	if err == nil {
 		return true
 	}
@@ -26,6 +29,12 @@ func (d *dump) cutDelimited() bool {
 		d.skip(line, err)
 	}
 	return false
+}
+
+// standsAlone reports whether a line looks like a whole record, which a row cut short must not swallow.
+func (d *dump) standsAlone(line []byte) bool {
+	first, _, _ := bytes.Cut(line, d.delimiter)
+	return line != nil && bytes.Count(line, d.delimiter)+1 >= len(d.shapes) && d.shapes[0].fits(first)
 }
 
 // extend joins lines to a short row until it has enough cells. It returns the last of them, or nil at the file's end.

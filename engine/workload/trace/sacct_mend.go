@@ -69,7 +69,8 @@ func (s shape) fits(cell []byte) bool {
 	ok := s == anyWord
 	switch s {
 	case aCount:
-		_, ok = slurmCount(cell)
+		least, _, _ := bytes.Cut(cell, []byte("-")) // a pending job may ask for a range
+		_, ok = slurmCount(least)
 	case aDuration:
 		_, ok = table.ParseClock(bytes.TrimRight(cell, ":+"))
 		ok = ok || isUnlimited(cell)

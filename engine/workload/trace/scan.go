@@ -1,11 +1,12 @@
 package trace
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
+
+	"patina/engine/frame/table"
 )
 
 // scanSlack is how far scanIntegers may look past the end of its text.
@@ -79,31 +80,16 @@ func scanOddInteger(text []byte, at int) (value float64, next int) {
 	return float64(sign * whole), at
 }
 
-// parseNumber reads a finite decimal number. Those of up to 15 digits, which is nearly all, skip strconv.
+// parseNumber reads a finite number as programs write it.
 func parseNumber(word []byte) (float64, bool) {
-	digits, value, scale, point := bytes.TrimPrefix(word, []byte("-")), 0.0, 1.0, false
-	plain := len(digits) > 0 && len(digits) <= 15 && digits[0] != '.'
-	for i := 0; plain && i < len(digits); i++ {
-		switch c := digits[i]; {
-		case c-'0' <= 9:
-			value = value*10 + float64(c-'0')
-			if point {
-				scale *= 10
-			}
-		case c == '.' && !point:
-			point = true
-		default:
-			plain = false
-		}
+	if value, _, ok := table.PlainNumber(word); ok {
+		return value, true
 	}
-	if !plain {
-		value, err := strconv.ParseFloat(string(word), 64)
-		return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
+	if len(word) == 0 || word[0] > '9' {
+		return 0, false // spares the error that strconv would make of each word
 	}
-	if len(digits) < len(word) {
-		value = -value
-	}
-	return value / scale, true
+	value, err := strconv.ParseFloat(string(word), 64)
+	return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
 }
 
 func nextWord(text []byte) (word, rest []byte) {

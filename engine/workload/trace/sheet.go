@@ -32,11 +32,12 @@ const absent = -1
 // A sheetReader makes jobs of a sheet's rows.
 type sheetReader struct {
 	*log
-	sheet    sheet
-	headings []string
-	at       [fieldCount]int // each field's column, or absent
-	slurm    bool
-	sizeFrom field // which may be absent for sacct, whose AllocTRES then gives it
+	sheet     sheet
+	headings  []string
+	at        [fieldCount]int  // each field's column, or absent
+	converted [fieldCount]bool // whether its numbers have a unit
+	slurm     bool
+	sizeFrom  field // which may be absent for sacct, whose AllocTRES then gives it
 
 	riders      []*rider
 	cores, gpus []float64
@@ -102,11 +103,15 @@ func (r *sheetReader) findColumns() error {
 			r.find(f, unclaimed, f.names()...)
 		}
 	}
+	for f := range fieldCount {
+		r.converted[f] = r.has(f) && *r.sheet.unit(r.at[f]) != table.Unit{}
+	}
 	r.chooseSize(given[fieldSize])
 	return r.checkColumns()
 }
 
 func (r *sheetReader) find(f field, headings []string, names ...string) {
+	minutes := table.Unit{Base: "s", Size: units.Minute}
 	column, unit := table.Match(headings, names...)
 	if f > fieldLimit && unit != (table.Unit{}) { // node_hours is no count of nodes
 		column = slices.IndexFunc(headings, func(heading string) bool {
@@ -114,11 +119,16 @@ func (r *sheetReader) find(f field, headings []string, names ...string) {
 		})
 		unit = table.Unit{}
 	}
+	for i := 0; column == absent && f >= fieldWait && f <= fieldLimit && i < len(names); i++ {
+		if column, _ = table.Match(headings, names[i]+"_min"); column != absent { // here it is no minimum
+			unit = minutes
+		}
+	}
 	if r.at[f] = column; column == absent {
 		return
 	}
 	if table.Key(headings[column]) == "timelimitraw" {
-		unit = table.Unit{Base: "s", Size: units.Minute}
+		unit = minutes
 	}
 	if own := r.sheet.unit(column); *own == (table.Unit{}) {
 		*own = unit

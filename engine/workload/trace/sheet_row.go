@@ -8,6 +8,9 @@ import (
 	"patina/engine/frame/table"
 )
 
+// likeThousands is how many decimals a number has whose point may part thousands instead.
+const likeThousands = 3
+
 var errCutID = errors.New("the id is cut short, so a step cannot be told from a job: use --parsable2, or JobID%30")
 
 func (r *sheetReader) cell(f field) []byte {
@@ -127,6 +130,9 @@ func (r *sheetReader) moment(f field) (float64, error) {
 
 func (r *sheetReader) duration(f field) (float64, error) {
 	cell := r.cell(f)
+	if seconds, ok := r.bareNumber(f, cell); ok {
+		return seconds, nil
+	}
 	switch {
 	case len(cell) == 0, cell[0] > '9' && isUnlimited(cell):
 		return math.NaN(), nil
@@ -142,6 +148,12 @@ func (r *sheetReader) duration(f field) (float64, error) {
 		}
 	}
 	return r.sheet.seconds(r.at[f])
+}
+
+// bareNumber is the short way for a cell that the sheet need not judge, as it must 1.234 or a column with a unit.
+func (r *sheetReader) bareNumber(f field, cell []byte) (float64, bool) {
+	value, decimals, ok := table.PlainNumber(cell)
+	return value, ok && decimals != likeThousands && !r.converted[f]
 }
 
 func (r *sheetReader) offers(f field) bool { return r.has(f) || r.has(fieldResources) }
@@ -161,7 +173,11 @@ func (r *sheetReader) count(f field) (float64, error) {
 	if !r.has(f) {
 		return resourceCount(r.cell(fieldResources), f), nil
 	}
-	if cell := r.cell(f); len(cell) > 0 && cell[len(cell)-1] > '9' {
+	cell := r.cell(f)
+	if count, ok := r.bareNumber(f, cell); ok {
+		return count, nil
+	}
+	if len(cell) > 0 && cell[len(cell)-1] > '9' {
 		if count, ok := slurmCount(cell); ok {
 			return count, nil
 		}
