@@ -36,9 +36,7 @@ local function demand(holds, complaint, got, want)
   end
 end
 
-local function includes(text, part)
-  return tostring(text):find(part, 1, true) ~= nil
-end
+local function includes(text, part) return tostring(text):find(part, 1, true) ~= nil end
 
 function expect.equal(got, want, what)
   demand(same(got, want), tostring(what or "value"):gsub("%%", "%%%%") .. ": got %s, want %s", got, want)
@@ -49,9 +47,7 @@ function expect.near(got, want, tolerance)
   demand(close, "got %s, want about %s", got, want)
 end
 
-function expect.contains(text, part)
-  demand(includes(text, part), "%s does not contain %s", text, part)
-end
+function expect.contains(text, part) demand(includes(text, part), "%s does not contain %s", text, part) end
 
 function expect.error(part, fn, ...)
   local ok, problem = pcall(fn, ...)
@@ -60,9 +56,7 @@ function expect.error(part, fn, ...)
   return problem
 end
 
-function expect.warning(part)
-  demand(includes(warnings(), part), "the warnings %s do not contain %s", warnings(), part)
-end
+function expect.warning(part) demand(includes(warnings(), part), "the warnings %s do not contain %s", warnings(), part) end
 
 function expect.file(name, text)
   local file = assert(io.open(name, "wb"))

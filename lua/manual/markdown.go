@@ -79,8 +79,24 @@ func (m *Manual) link(from *Topic, r row) string {
 	if r.kind != "" || m.Topic(target) == nil {
 		return code(r.name)
 	}
-	anchor := strings.NewReplacer(".", "", ":", "").Replace(strings.ToLower(target))
-	return fmt.Sprintf("[%s](#%s)", code(r.name), anchor)
+	return fmt.Sprintf("[%s](#%s)", code(r.name), m.anchor(target))
+}
+
+// anchor is how Markdown viewers name a heading. They number those that differ only in case or punctuation.
+func (m *Manual) anchor(name string) string {
+	fold := func(name string) string { return strings.NewReplacer(".", "", ":", "").Replace(strings.ToLower(name)) }
+	earlier := 0
+	for _, topic := range m.topics {
+		if topic.Name == name {
+			break
+		} else if fold(topic.Name) == fold(name) {
+			earlier++
+		}
+	}
+	if earlier > 0 {
+		return fmt.Sprintf("%s-%d", fold(name), earlier)
+	}
+	return fold(name)
 }
 
 func code(text string) string {

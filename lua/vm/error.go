@@ -63,8 +63,8 @@ func Describe(err error) string {
 		return err.Error()
 	}
 	var text strings.Builder
-	text.WriteString(err.Error())
-	text.WriteString(failure.excerpt())
+	headline, _, _ := strings.Cut(err.Error(), "\n")
+	text.WriteString(headline + failure.excerpt() + err.Error()[len(headline):])
 	if calls := failure.Traceback; len(calls) > 1 || len(calls) == 1 && !strings.Contains(err.Error(), calls[0].Position.String()) {
 		text.WriteString("\nstack traceback:" + formatTraceback(calls))
 	}

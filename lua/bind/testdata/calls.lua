@@ -15,9 +15,7 @@ test("a wrong argument is named", function()
 end)
 
 test("a wrong option is named by its path", function()
-  local function refuses(message, options)
-    expect.error(message, oven.bake, "rye", options)
-  end
+  local function refuses(message, options) expect.error(message, oven.bake, "rye", options) end
   refuses('unknown option "wieght" (did you mean "weight"?)', { wieght = 1 })
   refuses("weight must be a positive number, got NaN", { weight = 0 / 0 })
   refuses("5 has no name", { 5 })
@@ -38,21 +36,15 @@ test("results convert", function()
 end)
 
 test("callbacks are checked, and their errors pass", function()
-  expect.equal(
-    oven.apply(function(loaf, n)
-      return loaf.weight * n
-    end),
-    6
-  )
+  expect.equal(oven.apply(function(loaf, n) return loaf.weight * n end), 6)
   expect.error("result must be a positive number, got nil", oven.apply, function() end)
-  expect.error("stale", oven.apply, function()
-    error("stale")
-  end)
+  expect.error("stale", oven.apply, function() error("stale") end)
 end)
 
-test("a Go panic is a Lua error", function()
-  expect.error("oven.burn: internal error, please report it: smoke", oven.burn)
-end)
+test(
+  "a Go panic is a Lua error",
+  function() expect.error("oven.burn: internal error, please report it: smoke", oven.burn) end
+)
 
 test("objects", function()
   local loaf = oven.bake("rye", { weight = 3 })

@@ -5,16 +5,17 @@ test("the list comes first, then the keys in order", function()
 end)
 
 test("plain data can be read back, at any width", function()
-  local value = { 'say "hi"', "it's \"both\"\n\0\27[31m\255", rows = { { 1, 2, 3 }, { name = "né" } } }
+  local value = { 'say "hi"', 'it\'s "both"\n\0\27[31m\255', rows = { { 1, 2, 3 }, { name = "né" } } }
   for width = 1, 80, 7 do
     expect.equal(loadstring("return " .. inspect(value, { width = width }))(), value)
   end
   assert(not inspect(value):find("\27"))
 end)
 
-test("long lists are packed into lines", function()
-  expect.equal(inspect({ 100, 200, 300, 400, 500 }, { width = 18 }), "{\n  100, 200, 300,\n  400, 500,\n}")
-end)
+test(
+  "long lists are packed into lines",
+  function() expect.equal(inspect({ 100, 200, 300, 400, 500 }, { width = 18 }), "{\n  100, 200, 300,\n  400, 500,\n}") end
+)
 
 test("cycles, depth and length are cut short", function()
   local shared = { 1 }
@@ -28,9 +29,7 @@ end)
 
 test("a value that describes itself is asked", function()
   local meta = {}
-  function meta.__tostring()
-    return "two\nlines"
-  end
+  function meta.__tostring() return "two\nlines" end
   expect.equal(inspect(setmetatable({}, meta)), "two\nlines")
   expect.equal(inspect({ setmetatable({}, meta), inspect }), "{ <two ...>, <function inspect> }")
 end)
