@@ -26,3 +26,6 @@ read_globals = {
   "thermal",
   "workload",
 }
+
+-- What tests in Lua are given besides: see lua/luatest.
+files["**/testdata"] = { read_globals = { "expect", "test", "testdata", "warnings" } }

@@ -134,6 +134,11 @@ local function declare(spec)
   for field in pairs(spec) do
     expect_known("field", field, SPEC_FIELDS)
   end
+  for place in pairs(spec.flags or {}) do
+    if type(place) ~= "number" then
+      error(("cli.parse: flags must be a list, as in { { name = %q, ... } }"):format(tostring(place)))
+    end
+  end
   local flags, taken = {}, {}
   for i, declared in ipairs(spec.flags or {}) do
     flags[i] = complete(declared)
@@ -203,7 +208,8 @@ local function print_help(about, flags)
   rows[#rows + 1] = { "--help", "show this page" }
   print((about and about:gsub("%s+$", "") .. "\n\n" or "") .. usage .. "\n")
   for _, row in ipairs(rows) do
-    print("  " .. row[1] .. (" "):rep(width - #row[1] + 2) .. wrap(row[2], width + 4))
+    local gap = row[2] == "" and "" or (" "):rep(width - #row[1] + 2)
+    print("  " .. row[1] .. gap .. wrap(row[2], width + 4))
   end
 end
 
@@ -234,6 +240,10 @@ local function store(values, flag, text)
     return
   end
   values[flag.key] = values[flag.key] or {}
+  if flag.positional then -- a comma may be part of a name
+    table.insert(values[flag.key], convert(flag, text))
+    return
+  end
   for item in (text .. ","):gmatch("%s*(.-)%s*,") do
     table.insert(values[flag.key], convert(flag, item))
   end

@@ -106,7 +106,7 @@ func (lib *ioLibrary) openPath(L *lua.LState, path, mode string) (*file, error) 
 	var flags int
 	switch kind {
 	case "r":
-		report.FileRead(lib.ctx, path)
+		flags = os.O_RDONLY
 	case "w":
 		flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
 	case "a":
@@ -116,6 +116,9 @@ func (lib *ioLibrary) openPath(L *lua.LState, path, mode string) (*file, error) 
 	}
 	if updating {
 		flags = flags&^os.O_WRONLY | os.O_RDWR
+	}
+	if kind == "r" || kind == "a" && updating {
+		report.FileRead(lib.ctx, path)
 	}
 	opened, err := os.OpenFile(path, flags, 0o666)
 	return newFile(lib.State, opened), err

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"patina/lua/vm/internal/peek"
@@ -24,9 +26,13 @@ func iterators(L *lua.LState) []function {
 
 func next(L *lua.LState) int {
 	table, key := tableArg(L, 1), L.Get(2)
+	if key == lua.LNil {
+		forgetRemovedKeys(table)
+	}
 	// If the array has shrunk past the key, Next would skip the first of the other keys.
 	if index, ok := key.(lua.LNumber); ok {
-		if end := len(*peek.Array(table)); index > lua.LNumber(end) && index < lua.LNumber(lua.MaxArrayIndex) && index == lua.LNumber(int(index)) {
+		end, whole := len(*peek.Array(table)), int(index)
+		if whole > end && whole < lua.MaxArrayIndex && index == lua.LNumber(whole) {
 			if key = lua.LNumber(end); end == 0 {
 				key = lua.LNil
 			}
@@ -37,6 +43,31 @@ func next(L *lua.LState) int {
 		return give(L, key)
 	}
 	return give(L, key, value)
+}
+
+// lastTraversal is the key under which a table's index notes how many keys the table
+// had ever held when a traversal last began.
+var lastTraversal = new(lua.LUserData)
+
+// forgetRemovedKeys runs as a traversal begins. A table remembers every key it ever
+// held, so a set of running jobs would take as long to walk as all jobs so far.
+// A traversal under way needs its removed keys, but Lua lets none go on after a new
+// key is added: so it is safe to forget if one was added since the last began.
+func forgetRemovedKeys(table *lua.LTable) {
+	const fewKeys = 64
+	parts := peek.Inside(table)
+	if len(parts.Keys) <= fewKeys {
+		return
+	}
+	live := len(parts.Dict) + len(parts.StrDict)
+	if len(parts.Keys) > 2*live && len(parts.Keys) != parts.K2I[lastTraversal] {
+		parts.Keys = slices.DeleteFunc(parts.Keys, func(key lua.LValue) bool { return table.RawGetH(key) == lua.LNil })
+		parts.K2I = make(map[lua.LValue]int, live)
+		for i, key := range parts.Keys {
+			parts.K2I[key] = i
+		}
+	}
+	parts.K2I[lastTraversal] = len(parts.Keys)
 }
 
 func stepList(L *lua.LState) int {

@@ -97,11 +97,18 @@ func (s *State) osExecute(L *lua.LState) int {
 	}
 	command := s.shell(textArg(L, 1))
 	err := command.Run()
-	s.stopIfHalted(L)
 	if command.ProcessState == nil {
 		Raise(L, err)
 	}
-	return giveInt(L, int(command.ProcessState.Sys().(syscall.WaitStatus)))
+	status := command.ProcessState.Sys().(syscall.WaitStatus)
+	if status.Signal() == syscall.SIGINT { // Ctrl-C reaches the command a moment before it reaches us
+		select {
+		case <-s.done:
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	s.stopIfHalted(L)
+	return giveInt(L, int(status))
 }
 
 func osGetenv(L *lua.LState) int {

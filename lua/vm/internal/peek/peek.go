@@ -36,15 +36,21 @@ func (f *Frame) Debug() *lua.Debug {
 	return call
 }
 
-type tableHead struct {
+// Table mirrors gopher-lua's table.
+type Table struct {
 	Metatable lua.LValue
-	array     []lua.LValue
+	Array     []lua.LValue // the values of the keys 1, 2, 3 and so on
+	Dict      map[lua.LValue]lua.LValue
+	StrDict   map[string]lua.LValue
+	Keys      []lua.LValue       // all that the two maps ever held, in the order of traversal
+	K2I       map[lua.LValue]int // each key's index in Keys
 }
 
+// Inside returns the parts of a table.
+func Inside(table *lua.LTable) *Table { return (*Table)(unsafe.Pointer(table)) }
+
 // Array returns the part of a table that holds the keys 1, 2, 3 and so on.
-func Array(table *lua.LTable) *[]lua.LValue {
-	return &(*tableHead)(unsafe.Pointer(table)).array
-}
+func Array(table *lua.LTable) *[]lua.LValue { return &Inside(table).Array }
 
 // SetStringConstants fills in the interpreter's second copy of a function's constants.
 func SetStringConstants(proto *lua.FunctionProto, constants []string) {

@@ -2,6 +2,7 @@ package peek
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	lua "github.com/yuin/gopher-lua"
@@ -14,12 +15,12 @@ func TestMirrorsMatchTheLibrary(t *testing.T) {
 	}
 	for mirror, original := range map[reflect.Type]reflect.Type{
 		reflect.TypeFor[Frame]():     frame.Type.Elem(),
-		reflect.TypeFor[tableHead](): reflect.TypeFor[lua.LTable](),
+		reflect.TypeFor[Table](): reflect.TypeFor[lua.LTable](),
 	} {
 		for i := range mirror.NumField() {
 			ours, theirs := mirror.Field(i), original.Field(i)
 			sameType := ours.Type == theirs.Type || ours.Type == reflect.PointerTo(mirror)
-			if ours.Name != theirs.Name || ours.Offset != theirs.Offset || !sameType {
+			if !strings.EqualFold(ours.Name, theirs.Name) || ours.Offset != theirs.Offset || !sameType {
 				t.Errorf("%v has %v where %v has %v", mirror, ours, original, theirs)
 			}
 		}
