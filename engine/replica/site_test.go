@@ -111,6 +111,23 @@ func TestOthersOnASitesServerGetNothingWithoutTheToken(t *testing.T) {
 	}
 }
 
+func TestACallWaitsForASlowManagerButNotForADeadOne(t *testing.T) {
+	t.Parallel()
+	access := link.Access{URL: siteServer(t, server.RANDOM_PORT).ClientURL(), Token: must(link.ParseToken("the token of this test"))(t)}
+	caller, slow := must(link.Dial(access))(t), must(link.Dial(access))(t)
+	defer caller.Close()
+	check(t, slow.Serve(func(request *protocol.Request, respond func(*protocol.Reply)) {
+		if request.Ping {
+			time.AfterFunc(2200*time.Millisecond, func() { respond(&protocol.Reply{}) })
+		} else {
+			slow.Close()
+		}
+	}))
+	must(caller.Call(t.Context(), &protocol.Request{Ping: true}))(t)
+	_, err := caller.Call(t.Context(), &protocol.Request{Workers: true})
+	refused(t, err, "does not answer")
+}
+
 // Check opens no socket.
 func TestListeningBeyondLoopbackNeedsTLSOrWords(t *testing.T) {
 	for _, listen := range []string{"0.0.0.0:7466", ":7466", "[::]:7466", "node.invalid:7466"} {

@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	callTimeout = 5 * time.Second
-	slowestDisk = 4 << 20 // bytes a second; the manager stores a request before it replies
+	pieceTimeout  = 10 * time.Second
+	probeInterval = time.Second
 )
 
-var errOutOfStep = errors.New("it lost track of a long message")
+var errOutOfStep = errors.New("it lost track of the request")
 
 // Call sends a request once, and returns the reply. The manager's refusal is returned as an error.
 func (l *Link) Call(ctx context.Context, request *protocol.Request) (*protocol.Reply, error) {
@@ -53,12 +53,29 @@ func (l *Link) upload(ctx context.Context, message []byte) (piece, error) {
 	for offset := 0; ; offset += size {
 		part := cut(requestPart, call, message, offset, size)
 		if part.last() {
-			return l.exchange(ctx, part, replyPart, callTimeout+time.Duration(len(message)/slowestDisk)*time.Second)
+			return l.await(ctx, part)
 		}
-		if _, err := l.exchange(ctx, part, goOn, callTimeout); err != nil {
+		if _, err := l.exchangeSoon(ctx, part, goOn); err != nil {
 			return piece{}, err
 		}
 	}
+}
+
+// await sends the last piece of a request, and waits for as long as the manager says that it is working on it.
+// No fixed time would do: storing a large payload on a slow disk takes minutes, and a lost request never ends.
+func (l *Link) await(ctx context.Context, last piece) (piece, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	prober := time.AfterFunc(probeInterval, func() {
+		defer cancel()
+		for ; ctx.Err() == nil; time.Sleep(probeInterval) {
+			if _, err := l.exchangeSoon(ctx, piece{step: probe, call: last.call}, goOn); err != nil {
+				return
+			}
+		}
+	})
+	defer prober.Stop()
+	return l.exchange(ctx, last, replyPart)
 }
 
 // download returns the whole of the reply that starts with first.
@@ -66,7 +83,7 @@ func (l *Link) download(ctx context.Context, first piece) ([]byte, error) {
 	message := slices.Grow(first.data, first.total-len(first.data))
 	for len(message) < first.total {
 		next := piece{step: fetch, call: first.call, total: first.total, offset: len(message)}
-		part, err := l.exchange(ctx, next, replyPart, callTimeout)
+		part, err := l.exchangeSoon(ctx, next, replyPart)
 		if err != nil {
 			return nil, err
 		}
@@ -78,9 +95,13 @@ func (l *Link) download(ctx context.Context, first piece) ([]byte, error) {
 	return message, nil
 }
 
-func (l *Link) exchange(ctx context.Context, sent piece, want step, timeout time.Duration) (piece, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+func (l *Link) exchangeSoon(ctx context.Context, sent piece, want step) (piece, error) {
+	ctx, cancel := context.WithTimeout(ctx, pieceTimeout)
 	defer cancel()
+	return l.exchange(ctx, sent, want)
+}
+
+func (l *Link) exchange(ctx context.Context, sent piece, want step) (piece, error) {
 	response, err := l.conn.RequestWithContext(ctx, l.subject, sent.seal(l.key))
 	if err != nil {
 		return piece{}, err

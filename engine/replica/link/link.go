@@ -136,7 +136,7 @@ func (l *Link) explain(err error) error {
 	case errors.Is(err, nats.ErrNoResponders):
 		return fmt.Errorf("%w at %s: none runs there with this token", ErrUnreachable, l.url)
 	case errors.Is(err, nats.ErrReconnectBufExceeded), errors.Is(err, context.Canceled):
-		return fmt.Errorf("%w at %s: the connection broke", ErrUnreachable, l.url)
+		return fmt.Errorf("%w at %s: the connection broke, or the request was lost", ErrUnreachable, l.url)
 	}
 	return fmt.Errorf("%w at %s: %v", ErrUnreachable, l.url, err) //nolint:errorlint // a timeout here is not the caller's
 }

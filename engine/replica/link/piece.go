@@ -24,9 +24,10 @@ type step byte
 
 const (
 	requestPart step = iota // caller: part of the request
-	goOn                    // manager: send the next part
+	goOn                    // manager: send the next part or, to a probe, keep waiting
 	replyPart               // manager: part of the reply
 	fetch                   // caller: send the reply from offset on
+	probe                   // caller: is the reply still to come?
 	forgotten               // manager: the call is unknown, so start it again
 )
 

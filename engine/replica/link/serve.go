@@ -9,7 +9,7 @@ import (
 	"patina/engine/replica/protocol"
 )
 
-const transferLifetime = 6 * callTimeout // without a new piece, after which the caller has surely given up
+const transferLifetime = 3 * pieceTimeout // without a new piece, after which the caller has surely given up
 
 // A Handler is given the requests one by one. It calls respond once for each, then or later, from any goroutine.
 type Handler func(request *protocol.Request, respond func(*protocol.Reply))
@@ -17,6 +17,8 @@ type Handler func(request *protocol.Request, respond func(*protocol.Reply))
 type server struct {
 	*Link
 	handle Handler
+
+	serving sync.Map // the calls that the handler has and has not replied to
 
 	mu        sync.Mutex
 	transfers map[uint64]*transfer // by call
@@ -44,6 +46,10 @@ func (s *server) receive(from *nats.Msg) {
 		return
 	}
 	send := func(answer piece) { _ = from.Respond(answer.seal(s.key)) } // if it is lost, the caller asks again
+	if p.step == probe {
+		send(s.standing(p.call))
+		return
+	}
 	switch earlier := s.take(p.call); {
 	case p.step == requestPart && p.offset == 0:
 		s.collect(p, append(make([]byte, 0, p.total), p.data...), send)
@@ -56,6 +62,14 @@ func (s *server) receive(from *nats.Msg) {
 	}
 }
 
+// standing answers a probe.
+func (s *server) standing(call uint64) piece {
+	if _, serving := s.serving.Load(call); serving {
+		return piece{step: goOn, call: call}
+	}
+	return piece{step: forgotten, call: call}
+}
+
 // collect goes on with a request of which the latest piece is p.
 func (s *server) collect(p piece, message []byte, send func(piece)) {
 	call := p.call
@@ -64,7 +78,9 @@ func (s *server) collect(p piece, message []byte, send func(piece)) {
 		send(piece{step: goOn, call: call})
 		return
 	}
+	s.serving.Store(call, true)
 	respond := func(reply *protocol.Reply) {
+		defer s.serving.Delete(call)
 		if encoded, err := protocol.Encode(reply); err == nil {
 			s.reply(call, encoded, 0, send)
 		}
