@@ -6,6 +6,7 @@ import (
 	"context"
 	"flag"
 	"math/rand/v2"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -42,7 +43,12 @@ func TestNoJobIsLostAndNoResultWrongOrRepeatedUnderFaults(t *testing.T) {
 	for i := range jobs {
 		clients.Go(func() error {
 			mode := protocol.Mode(protocol.Modes()[i%3])
-			return runEchoes(ctx, p.Client, spec(mode, "10ms"), numbered(tasksPerJob))
+			for { // with most workers frozen at once, a vote is rightly refused
+				err := runEchoes(ctx, p.Client, spec(mode, "10ms"), numbered(tasksPerJob))
+				if err == nil || !strings.Contains(err.Error(), "workers to vote") {
+					return err
+				}
+			}
 		})
 	}
 	err := clients.Wait()

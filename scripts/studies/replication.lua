@@ -6,7 +6,12 @@ local args = cli.parse({
     { name = "tasks", type = "count", default = 100, help = "tasks in the job" },
     { name = "workers", type = "count", default = 8, help = "worker processes in each pool" },
     { name = "task", type = "duration", default = 0.1, help = "how long a task takes; 1 in the paper" },
-    { name = "rates", type = "share", default = { 0, 0.1, 0.2, 0.3 }, help = "failures of a worker in one task's time" },
+    {
+      name = "rates",
+      type = "share",
+      default = { 0, 0.1, 0.2, 0.3 },
+      help = "failures of a worker in one task's time",
+    },
     { name = "modes", choices = { "fast", "adaptive", "resilient" }, default = { "fast", "adaptive", "resilient" } },
     { name = "repeats", type = "count", default = 1, help = "runs of each case, for error bars" },
     { name = "seed", type = "integer", default = 1, help = "decides when workers are killed" },

@@ -21,12 +21,12 @@ func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Submit returns once the job is in the manager's log. Submitting the same job under the same id again does nothing.
 func (c *Client) Submit(ctx context.Context, id string, spec *protocol.Spec, inputs [][]byte) error {
-	whole := protocol.Submit{ID: id, Spec: spec, Tasks: len(inputs), First: 1, Inputs: inputs}
-	if err := (&protocol.Request{Submit: &whole}).Check(); err != nil {
+	batch := protocol.Submit{ID: id, Spec: spec, Tasks: len(inputs), First: 1, Inputs: inputs}
+	if err := (&protocol.Request{Submit: &batch}).Check(); err != nil {
 		return err
 	}
-	batch, err := whole, error(nil)
-	if batch.Digest, err = digest(whole); err != nil {
+	var err error
+	if batch.Digest, err = digest(batch); err != nil {
 		return err
 	}
 	for {

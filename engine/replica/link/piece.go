@@ -50,7 +50,8 @@ func (p piece) last() bool { return p.offset+len(p.data) == p.total }
 func (p piece) seal(key cipher.AEAD) []byte {
 	sealed := make([]byte, key.NonceSize(), overhead+len(p.data))
 	_, _ = rand.Read(sealed) // it cannot fail
-	plain := append(sealed[len(sealed):], byte(p.step))
+	plain := sealed[len(sealed):] // so that it is encrypted in place
+	plain = append(plain, byte(p.step))
 	plain = binary.BigEndian.AppendUint64(plain, p.call)
 	plain = binary.BigEndian.AppendUint32(plain, uint32(p.total))
 	plain = binary.BigEndian.AppendUint32(plain, uint32(p.offset))

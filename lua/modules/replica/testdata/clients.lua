@@ -1,11 +1,11 @@
-local owner = replica.start{ workers = 1, dir = "state" }
+local owner = replica.start { workers = 1, dir = "state" }
 
 test("a client with the token may leave and come back for its job", function()
   local token = expect.read("state/token")
   local first = replica.connect(owner.url, { token = token })
   local id = first:submit("sleep", { 0.01, 0.02 }).id
   first:close()
-  for _, pool in ipairs{ replica.connect("state"), replica.connect(owner.url, { token = "state/token" }) } do
+  for _, pool in ipairs { replica.connect("state"), replica.connect(owner.url, { token = "state/token" }) } do
     local job = pool:job(id)
     expect.equal(job:wait(), { 0.01, 0.02 })
     expect.equal({ job.tasks, job.done, job.state, pool:jobs()[1].id }, { 2, 2, "done", id })

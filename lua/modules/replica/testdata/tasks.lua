@@ -1,4 +1,4 @@
-local pool = replica.start{ workers = 2, slots = 2 }
+local pool = replica.start { workers = 2, slots = 2 }
 
 test("a function brings what it captures, and each task gets a fresh copy", function()
   local weights, calls = { 10, 20 }, 0
@@ -59,7 +59,8 @@ test("fft agrees with the definition", function()
     local x, y = 0, 0
     for n = 1, #re do
       local angle = -2 * math.pi * (k - 1) * (n - 1) / #re
-      x, y = x + re[n] * math.cos(angle) - im[n] * math.sin(angle), y + re[n] * math.sin(angle) + im[n] * math.cos(angle)
+      x, y =
+        x + re[n] * math.cos(angle) - im[n] * math.sin(angle), y + re[n] * math.sin(angle) + im[n] * math.cos(angle)
     end
     expect.near(results[1].re[k], x)
     expect.near(results[1].im[k], y)
@@ -77,7 +78,7 @@ test("the other services", function()
 end)
 
 test("a service names what is wrong with an item", function()
-  for _, case in ipairs{
+  for _, case in ipairs {
     { "sort", { 1, "a" }, "mixes numbers and strings" },
     { "sort", { 0 / 0 }, "item[1]" },
     { "fft", {}, "got 0 and 0" },
@@ -90,7 +91,7 @@ test("a service names what is wrong with an item", function()
 end)
 
 test("what no pool could run is refused at once", function()
-  for part, options in pairs{
+  for part, options in pairs {
     ['did you mean "resilient"'] = { mode = "resiliant" },
     ["below 1"] = { target = 1 },
     ["positive duration"] = { timeout = 0 },

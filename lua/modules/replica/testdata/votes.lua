@@ -1,4 +1,4 @@
-local pool = replica.start{ workers = 4, faults = { corrupt = 2 } }
+local pool = replica.start { workers = 4, faults = { corrupt = 2 } }
 local items = {}
 for i = 1, 60 do
   items[i] = i
@@ -11,7 +11,7 @@ test("two liars are outvoted, and get no more tasks", function()
     for i = 1, #items do
       expect.equal(results[i], describe(i))
     end
-  until #pool:workers():where{ state = "distrusted" } == 2
+  until #pool:workers():where { state = "distrusted" } == 2
   local workers = pool:workers()
   expect.equal({ workers[1].state, workers[3].outvoted, workers[4].outvoted }, { "distrusted", 0, 0 })
 end)
@@ -41,11 +41,11 @@ test("a policy decides the copies", function()
   end
   local job = pool:submit(string.upper, { "once", "twice", "twice" }, { copies = policy })
   expect.equal(job:wait(), { "ONCE", "TWICE", "TWICE" })
-  expect.equal(#pool:log(job.id):where{ outcome = "cancelled" }, 2)
+  expect.equal(#pool:log(job.id):where { outcome = "cancelled" }, 2)
 end)
 
 test("a policy that fails stops its job, and not the manager", function()
-  for part, policy in pairs{
+  for part, policy in pairs {
     ["from 1 to 1000, got 0"] = function() return 0 end,
     ['did you mean "runtime"'] = function(task) return task.runtiem end,
     ["ran past its limit"] = function()
