@@ -1,0 +1,166 @@
+package plot
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"patina/engine/units"
+)
+
+// What String draws, in characters.
+const chartWidth, chartHeight = 80, 22
+
+func (f *Figure) String() string { return f.Chart(chartWidth, chartHeight, false) }
+
+// Chart draws the figure in about that many characters. With colour it uses ANSI codes; without, a symbol for each series.
+func (f *Figure) Chart(width, height int, colour bool) string {
+	const tickRoom, margins = 9, 5
+	width = min(max(width, 40), 160)
+	views, entries := f.views(), f.legend()
+	var lines []string
+	if f.Title != "" {
+		lines = append(lines, shown(f.Title, width))
+	}
+	if v := views[0]; len(views) == 1 && len(v.x.Categories) > 0 && v.count(barsMark) > 0 && !v.y.Log {
+		return strings.Join(append(lines, v.barChart(width, len(entries) > 1, colour)...), "\n")
+	}
+	rows := min(max((height-margins)/len(views), 5), 24)
+	indent := tickRoom - 4
+	for _, v := range views {
+		for _, label := range v.rowLabels(rows) {
+			indent = max(indent, runewidth.StringWidth(label))
+		}
+	}
+	columns := max(width-indent-len(" |")-1, 10)
+	for _, v := range views {
+		g := newGrid(v, columns, rows, colour, len(entries) > 1)
+		lines = append(lines, v.chartHeading(width))
+		for row, label := range v.rowLabels(rows) {
+			edge := " │"
+			if label != "" {
+				edge = " ┤"
+			}
+			lines = append(lines, strings.TrimRight(runewidth.FillLeft(label, indent)+edge+g.row(row), " "))
+		}
+	}
+	lines = append(lines, views[0].x.chartAxis(indent+1, columns, columns/tickRoom)...)
+	return strings.Join(append(lines, views[0].chartLegend(entries, width, colour)...), "\n")
+}
+
+func (v *view) chartHeading(width int) string {
+	heading := v.y.title()
+	if v.Shade != nil {
+		heading += fmt.Sprintf("; %s: ░ %s to █ %s", shown(v.shade.Label, longestName),
+			units.Format(v.shade.low, v.shade.Unit), units.Format(v.shade.high, v.shade.Unit))
+	}
+	return shown(heading, width)
+}
+
+// cellOf returns which of n cells holds a coordinate from 0 to 1.
+func cellOf(at float64, n int) int { return min(max(int(at*float64(n)), 0), n-1) }
+
+func (v *view) rowLabels(rows int) []string {
+	labels, room := make([]string, rows), rows/2
+	if len(v.y.Categories) > 0 {
+		room = rows
+	}
+	for _, tick := range v.y.ticks(room) {
+		if !tick.IsMinor() {
+			labels[rows-1-cellOf(v.y.at(tick.Value), rows)] = shown(tick.Label, longestName/2)
+		}
+	}
+	return labels
+}
+
+func (s *scale) chartAxis(indent, columns, room int) []string {
+	if len(s.Categories) > 0 {
+		room = columns / 2
+	}
+	rule, labels := []rune(strings.Repeat("─", columns)), ""
+	for _, tick := range s.ticks(room) {
+		column, width := cellOf(s.at(tick.Value), columns), runewidth.StringWidth(tick.Label)
+		start := min(indent+1+column-width/2, indent+2+columns-width)
+		if !tick.IsMinor() && start > runewidth.StringWidth(labels) {
+			rule[column], labels = '┬', runewidth.FillRight(labels, start)+tick.Label
+		}
+	}
+	title := shown(s.title(), columns)
+	return []string{
+		strings.Repeat(" ", indent) + "└" + string(rule),
+		labels,
+		strings.Repeat(" ", indent+1+max(0, columns-runewidth.StringWidth(title))/2) + title,
+	}
+}
+
+func (v *view) chartLegend(entries []layer, width int, colour bool) []string {
+	const mostEntries = 24
+	var lines []string
+	used := width
+	for i := range entries[:min(len(entries), mostEntries)] {
+		l := &entries[i]
+		key, name := string(v.symbol(l)), " "+shown(l.Name, longestName)
+		if colour {
+			key = inColour(key, v.colour(l, 0))
+		}
+		length := len("  x") + runewidth.StringWidth(name)
+		if used += length; used > width {
+			lines, used = append(lines, ""), length
+		}
+		lines[len(lines)-1] += "  " + key + name
+	}
+	if len(entries) > mostEntries {
+		lines = append(lines, fmt.Sprintf("  and %d more", len(entries)-mostEntries))
+	}
+	return lines
+}
+
+// barChart lays bars on their side, where there is room for their names and values.
+func (v *view) barChart(width int, named, colour bool) []string {
+	type bar struct {
+		layer       *layer
+		i           int
+		name, value string
+	}
+	var bars []bar
+	nameWidth, valueWidth := 0, 0
+	for n := range v.Layers {
+		l := &v.Layers[n]
+		for i := 0; i < len(l.X) && l.Mark == barsMark; i++ {
+			category := v.x.Categories[cellOf(v.x.at((l.X[i]+l.X2[i])/2), len(v.x.Categories))]
+			b := bar{l, i, shown(category, longestName/2+4), units.Format(l.Y[i], v.y.Unit)}
+			if named && l.Name != category {
+				b.name += ", " + shown(l.Name, longestName/2)
+			}
+			if len(l.Low) > 0 && !math.IsNaN(l.Low[i]) {
+				b.value += " (" + units.Format(l.Low[i], v.y.Unit) + " to " + units.Format(l.High[i], v.y.Unit) + ")"
+			}
+			b.value = shown(b.value, longestTitle)
+			nameWidth, valueWidth = max(nameWidth, runewidth.StringWidth(b.name)), max(valueWidth, runewidth.StringWidth(b.value))
+			bars = append(bars, b)
+		}
+	}
+	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(a.layer.X[a.i], b.layer.X[b.i]) })
+	const mostBars = 60
+	lines, room := []string{shown(v.y.Label+" by "+v.x.Label, width)}, float64(max(width-nameWidth-valueWidth-3, 8))
+	for _, b := range bars[:min(len(bars), mostBars)] {
+		var from, to int
+		if extent, ok := v.box(b.layer, b.i); ok {
+			from, to = int(math.Round(extent.bottom*room)), int(math.Round(extent.top*room))
+		}
+		body := strings.Repeat("█", to-from)
+		if colour {
+			body = inColour(body, v.colour(b.layer, b.i))
+		}
+		lines = append(lines, runewidth.FillRight(b.name, nameWidth)+" │"+strings.Repeat(" ", from)+body+
+			strings.Repeat(" ", int(room)-to+1)+b.value)
+	}
+	if len(bars) > mostBars {
+		lines = append(lines, fmt.Sprintf("and %d more", len(bars)-mostBars))
+	}
+	return lines
+}

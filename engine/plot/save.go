@@ -1,0 +1,84 @@
+package plot
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"patina/engine/files"
+)
+
+// A Size is that of a saved figure. What is 0 is chosen to suit the rest.
+type Size struct {
+	Width, Height float64 // in inches
+	DPI           float64 // of a PNG, and of a crowded Gantt chart in any format
+}
+
+// What a Size is unless told, and may be.
+const (
+	DefaultWidth = 6.0
+	DefaultDPI   = 200.0
+
+	leastInches, mostInches = 1, 50
+	mostPixels              = 64e6
+)
+
+func (s Size) complete(panels int) (Size, error) {
+	aspect := max(0.62, 0.26*float64(panels))
+	s.DPI = cmp.Or(s.DPI, DefaultDPI)
+	s.Width = cmp.Or(s.Width, min(s.Height/aspect, mostInches), DefaultWidth)
+	s.Height = cmp.Or(s.Height, min(max(s.Width*aspect, leastInches), mostInches))
+	if !(min(s.Width, s.Height) >= leastInches && max(s.Width, s.Height) <= mostInches) {
+		return s, fmt.Errorf("a figure's sides must be from 1 to 50 inches, but would be %.3g by %.3g", s.Width, s.Height)
+	}
+	if !(s.DPI >= 1 && s.Width*s.Height*s.DPI*s.DPI <= mostPixels) {
+		return s, fmt.Errorf("%.3g by %.3g inches at %.4g dpi is past the limit of 64 million pixels", s.Width, s.Height, s.DPI)
+	}
+	return s, nil
+}
+
+// Save draws the figure in the format that the path's extension names: .png, .svg or .pdf.
+func (f *Figure) Save(path string, size Size) error {
+	size, err := size.complete(len(f.Panels))
+	if err != nil {
+		return err
+	}
+	width, height := vg.Length(size.Width)*vg.Inch, vg.Length(size.Height)*vg.Inch
+	var canvas vg.CanvasWriterTo
+	switch files.Extension(path) {
+	case ".png":
+		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(int(size.DPI)))}
+	case ".svg":
+		canvas = svgCanvas{vgsvg.New(width, height)}
+	case ".pdf":
+		canvas = newPDF(width, height)
+	default:
+		return fmt.Errorf("cannot write %s: the name must end in .png, .svg or .pdf", path)
+	}
+	f.draw(draw.New(canvas), size.DPI)
+	return files.Write(path, func(w io.Writer) error {
+		_, err := canvas.WriteTo(w)
+		return err
+	})
+}
+
+// svgCanvas names fonts of the same widths for readers who lack ours, and gives images their true type.
+type svgCanvas struct{ *vgsvg.Canvas }
+
+func (c svgCanvas) WriteTo(w io.Writer) (int64, error) {
+	var buffer bytes.Buffer
+	if _, err := c.Canvas.WriteTo(&buffer); err != nil {
+		return 0, err
+	}
+	svg := bytes.ReplaceAll(buffer.Bytes(), []byte(`style="font-family:Liberation Sans;`),
+		[]byte(`style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`))
+	svg = bytes.ReplaceAll(svg, []byte(`xlink:href="data:image/jpg;`), []byte(`preserveAspectRatio="none" xlink:href="data:image/png;`))
+	n, err := w.Write(svg)
+	return int64(n), err
+}
