@@ -12,6 +12,7 @@ import (
 	"patina/lua/modules/json"
 	"patina/lua/modules/machine"
 	"patina/lua/modules/patina"
+	"patina/lua/modules/plot"
 	"patina/lua/modules/power"
 	"patina/lua/modules/replica"
 	"patina/lua/modules/resilience"
@@ -34,6 +35,7 @@ func All() []*bind.Module {
 		json.Module,
 		machine.Module,
 		patina.Module,
+		plot.Module,
 		power.Module,
 		replica.Module,
 		resilience.Module,

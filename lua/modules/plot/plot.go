@@ -127,7 +127,7 @@ func ofResult[T any](k kind, columns string, frameOf func(T) *frame.Frame) bind.
 	f := k.function()
 	f.Example = result + "print(plot." + k.name + "(result))"
 	f.Params = []bind.Param{{
-		Name: "result", Kind: bind.Either(bind.Of[T]().Typed("sim.Result").Called("a result"), aFrame),
+		Name: "result", Kind: bind.Either(bind.Of[T]().Called("a result"), aFrame),
 		Doc: "A result of sim.run, or a frame with the columns " + columns + ".",
 	}}
 	f.Run = func(c *bind.Call) (any, error) {
