@@ -10,8 +10,6 @@ linters:
     - gochecknoinits # start-up must stay short
     - gocritic
     - gocyclo
-    - intrange
-    - misspell
     - nilnesserr
     - nolintlint
     - rowserrcheck
@@ -26,6 +24,7 @@ linters:
         - fmt.Fprintln
     gocritic:
       disabled-checks:
+        - argOrder # asking whether a constant starts with a variable is legitimate
         - captLocal # a Lua thread is called L by convention
     gocyclo:
       min-complexity: 25

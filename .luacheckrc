@@ -29,3 +29,7 @@ read_globals = {
 
 -- What tests in Lua are given besides: see lua/luatest.
 files["**/testdata"] = { read_globals = { "expect", "test", "testdata", "warnings" } }
+
+-- The generated stubs define the modules, with functions that have no body.
+files["docs/stubs"] = { allow_defined_top = true, max_line_length = false, ignore = { "12", "131", "21", "24" } }
+files["lua/bind/testdata"] = { read_globals = { "oven" } }

@@ -56,7 +56,10 @@ function expect.error(part, fn, ...)
   return problem
 end
 
-function expect.warning(part) demand(includes(warnings(), part), "the warnings %s do not contain %s", warnings(), part) end
+function expect.warning(part)
+  local given = warnings() ---@diagnostic disable-line: undefined-global
+  demand(includes(given, part), "the warnings %s do not contain %s", given, part)
+end
 
 function expect.file(name, text)
   local file = assert(io.open(name, "wb"))

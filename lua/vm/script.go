@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -48,6 +49,9 @@ func (s *State) ReadSource(path string) (source, name string, err error) {
 	}
 	if err != nil {
 		return "", "", fmt.Errorf("cannot read %s: %w", name, withoutPath(err))
+	}
+	if bytes.HasPrefix(text, []byte{0xff, 0xfe}) || bytes.HasPrefix(text, []byte{0xfe, 0xff}) {
+		return "", "", fmt.Errorf("%s is saved as UTF-16: save it as UTF-8", name)
 	}
 	source = strings.TrimPrefix(string(text), "\ufeff")
 	if strings.HasPrefix(source, "#") {

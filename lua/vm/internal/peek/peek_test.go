@@ -14,7 +14,7 @@ func TestMirrorsMatchTheLibrary(t *testing.T) {
 		t.Fatalf("a Debug starts with %s", frame.Name)
 	}
 	for mirror, original := range map[reflect.Type]reflect.Type{
-		reflect.TypeFor[Frame]():     frame.Type.Elem(),
+		reflect.TypeFor[Frame](): frame.Type.Elem(),
 		reflect.TypeFor[Table](): reflect.TypeFor[lua.LTable](),
 	} {
 		for i := range mirror.NumField() {
