@@ -76,7 +76,10 @@ func readBatsim(in *input) (*log, error) {
 func (r *batsimReader) readMember(key string) error {
 	switch key {
 	case "nb_res":
-		return r.stream.value(&r.source.Capacity)
+		var nodes float64
+		err := r.stream.value(&nodes)
+		r.source.Capacity = int(min(math.Ceil(nodes), math.MaxInt32))
+		return err
 	case "jobs":
 		return r.stream.items(key, r.readJob)
 	case "profiles":

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"patina/engine/frame"
 	"patina/engine/report"
@@ -189,7 +190,7 @@ func (l *log) finish() (*workload.Workload, error) {
 func (l *log) emptiness() error {
 	skips := l.source.Skipped
 	if len(skips) == 0 {
-		return errors.New("it holds no jobs")
+		return errors.New(strings.Join(append([]string{"it holds no jobs"}, l.source.Notes...), "; "))
 	}
 	return fmt.Errorf("it holds no usable job; skipped %s (the first at line %d: %s)",
 		workload.DescribeSkips(skips), skips[0].Line, skips[0].Reason)

@@ -53,7 +53,7 @@ func recogniseDump(in *input) *dump {
 	for i := d.options.Skip; d.options.Names == nil && !found && i < min(len(lines), d.options.Skip+latestHeader); i++ {
 		found = d.takeHeader(lines, i)
 	}
-	if !found || len(d.delimiter) == 1 && strings.ContainsRune(",;\t", rune(d.delimiter[0])) && !isPristine(in.head) {
+	if !found || d.wasResaved(in.head) {
 		return nil
 	}
 	d.lines, d.units = files.NewLines(in), make([]table.Unit, len(d.headings))
@@ -64,13 +64,23 @@ func recogniseDump(in *input) *dump {
 	return d
 }
 
-// isPristine reports whether text with a spreadsheet's separator is still as sacct wrote it.
-func isPristine(head []byte) bool {
-	return bytes.IndexByte(head, '"') < 0 && slices.ContainsFunc(bytes.FieldsFunc(head, func(r rune) bool {
-		return strings.ContainsRune(",;\t\r\n", r)
-	}), func(cell []byte) bool {
-		return len(cell) == len("2006-01-02T15:04:05") && cell[4] == '-' && cell[10] == 'T'
-	})
+// wasResaved looks for the marks of a spreadsheet: dates of another spelling, or quotes around its usual separators.
+func (d *dump) wasResaved(head []byte) bool {
+	if len(d.delimiter) != 1 || !bytes.ContainsAny(d.delimiter, "|,;\t") {
+		return false
+	}
+	own, other := false, false
+	for cell := range bytes.FieldsFuncSeq(head, func(r rune) bool { return r == rune(d.delimiter[0]) || isNewline(r) }) {
+		if _, isDate := table.ParseDate(cell, table.MonthFirst, nil); isDate {
+			own = bytes.IndexByte(cell, 'T') == len("2006-01-02")
+			other = !own
+			break
+		}
+	}
+	if d.delimiter[0] == '|' {
+		return other
+	}
+	return !own || bytes.IndexByte(head, '"') >= 0
 }
 
 func (d *dump) takeHeader(lines [][]byte, i int) bool {

@@ -57,6 +57,7 @@ func TestSacctLayoutsAgree(t *testing.T) {
 		"commas":              {text: strings.ReplaceAll(sacctSample, "|", ",")},
 		"under its command":   {text: "$ sacct -P -a\n\n" + sacctSample},
 		"a spreadsheet's":     {text: strings.NewReplacer("|", ";", "T0", " 0", "JobID", "Job ID").Replace(sacctSample)},
+		"dates respelt":       {text: strings.NewReplacer("2024-03-01T", "1 Mar 2024 ", "2024-03-02T", "2 Mar 2024 ").Replace(sacctSample)},
 		"fixed width":         {text: fixed},
 		"overrunning":         {text: strings.ReplaceAll(fixed, " u", "      u")},
 		"fixed, no header":    {strings.SplitN(fixed, "\n", 3)[2], named},

@@ -1,8 +1,8 @@
 package trace
 
 import (
-	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -69,117 +69,10 @@ func readSheet(in *input, s sheet) (*log, error) {
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
+	r.convertSerialDates()
 	r.addColumns()
 	r.noteDoubts()
 	return r.log, nil
-}
-
-func (r *sheetReader) has(f field) bool { return r.at[f] != absent }
-
-func (r *sheetReader) findColumns() error {
-	// A column that the user gave to one field is not taken for another by its name.
-	unclaimed := slices.Clone(r.headings)
-	var given [fieldCount]bool
-	for f := range fieldCount {
-		name := r.in.options.Columns[f.String()]
-		if f == fieldStart {
-			name = cmp.Or(name, r.in.options.Columns["start"])
-		}
-		if given[f] = name != ""; !given[f] {
-			continue
-		}
-		if r.find(f, r.headings, name); !r.has(f) {
-			return fmt.Errorf("for %s: %w", f, table.MissingColumn(r.headings, name))
-		}
-		if _, unit := table.SplitUnit(name); unit != (table.Unit{}) {
-			*r.sheet.unit(r.at[f]) = unit
-		}
-		if f != fieldSize && f != fieldSubmit {
-			unclaimed[r.at[f]] = ""
-		}
-	}
-	for f := range fieldCount {
-		if !given[f] {
-			r.find(f, unclaimed, f.names()...)
-		}
-	}
-	for f := range fieldCount {
-		r.converted[f] = r.has(f) && *r.sheet.unit(r.at[f]) != table.Unit{}
-	}
-	r.chooseSize(given[fieldSize])
-	return r.checkColumns()
-}
-
-func (r *sheetReader) find(f field, headings []string, names ...string) {
-	minutes := table.Unit{Base: "s", Size: units.Minute}
-	column, unit := table.Match(headings, names...)
-	if f > fieldLimit && unit != (table.Unit{}) { // node_hours is no count of nodes
-		column = slices.IndexFunc(headings, func(heading string) bool {
-			return slices.ContainsFunc(names, func(name string) bool { return table.Key(name) == table.Key(heading) })
-		})
-		unit = table.Unit{}
-	}
-	for i := 0; column == absent && f >= fieldWait && f <= fieldLimit && i < len(names); i++ {
-		if column, _ = table.Match(headings, names[i]+"_min"); column != absent { // here it is no minimum
-			unit = minutes
-		}
-	}
-	if r.at[f] = column; column == absent {
-		return
-	}
-	if table.Key(headings[column]) == "timelimitraw" {
-		unit = minutes
-	}
-	if own := r.sheet.unit(column); *own == (table.Unit{}) {
-		*own = unit
-	}
-}
-
-// chooseSize picks the column that gives sizes, and works out their unit.
-func (r *sheetReader) chooseSize(given bool) {
-	options := r.in.options
-	counts := []field{fieldNodes, fieldCores, fieldGPUs}
-	wanted := slices.IndexFunc(counts, func(f field) bool { return f.String() == options.wantedUnit() && r.offers(f) })
-	switch first := slices.IndexFunc(counts, r.offers); {
-	case given || r.has(fieldSize) && wanted <= 0 || first < 0:
-		r.sizeFrom, r.source.Unit = fieldSize, cmp.Or(options.wantedUnit(), unitNodes)
-		if r.source.Unit == unitNodes && options.CoresPerNode > 0 {
-			r.source.Unit = unitCores
-		}
-		if same := slices.IndexFunc(counts, func(f field) bool { return r.at[f] == r.at[fieldSize] }); same >= 0 {
-			r.source.Unit = counts[same].String()
-		}
-	case wanted >= 0:
-		r.sizeFrom, r.source.Unit = counts[wanted], counts[wanted].String()
-	default:
-		r.sizeFrom, r.source.Unit = counts[first], counts[first].String()
-	}
-}
-
-func (r *sheetReader) checkColumns() error {
-	var missing, example []string
-	need := func(present bool, f field, plain, slurm string) {
-		if r.slurm {
-			plain = slurm
-		}
-		if !present {
-			missing, example = append(missing, plain), append(example, f.String()+` = "..."`)
-		}
-	}
-	need(r.has(fieldSubmit), fieldSubmit, "the submission time (such as submit or submit_time)", "the submission time (Submit)")
-	need(r.has(fieldRuntime) || r.has(fieldStart) && r.has(fieldEnd), fieldRuntime,
-		"the run time (such as runtime or elapsed, or start and end)", "the run time (Elapsed, or Start and End)")
-	need(r.sizeFrom != fieldSize || r.has(fieldSize), fieldSize, "the size (such as size, nodes, cores or gpus)", "the size (NNodes or NCPUS)")
-	if missing == nil {
-		return nil
-	}
-	advice := "name yours, as in columns = { " + strings.Join(example, ", ") + " }"
-	if r.slurm {
-		advice = "this gives a usable dump:\n  " + sacctCommand
-	}
-	const mostListed = 120
-	return fmt.Errorf("no column gives %s; the columns are %.40q; %s",
-		strings.Join(missing, ", nor "), r.headings[:min(len(r.headings), mostListed)], advice)
 }
 
 // noteColumns says where the fields that matter most were found.
@@ -219,4 +112,33 @@ func (r *sheetReader) noteDoubts() {
 		r.warn(`%s ran over twice the limit; if limits are in minutes, give columns = { limit = "%s (min)" }`,
 			units.Plural(over, "job"), r.headings[r.at[fieldLimit]])
 	}
+}
+
+// convertSerialDates recognises a spreadsheet's dates, which count days from the end of 1899. As seconds they would
+// have all the jobs come within moments, at odd fractions, ten hours or so after time 0.
+func (r *sheetReader) convertSerialDates() {
+	const unixDay, year1990, year2050, longestRun = 25569, 32874, 54789, 100
+	submit, runtime := r.jobs.Submit, r.jobs.Runtime
+	if len(submit) == 0 || r.converted[fieldSubmit] ||
+		slices.ContainsFunc(submit, func(t float64) bool { return t < year1990 || t > year2050 }) ||
+		!slices.ContainsFunc(submit, func(t float64) bool { return math.Round(t*1e6)/1e6 != t }) {
+		return
+	}
+	if longest := slices.Max(runtime); r.has(fieldRuntime) && longest < slices.Max(submit)-slices.Min(submit) ||
+		!r.has(fieldRuntime) && longest > longestRun {
+		return
+	}
+	seconds := func(days float64) float64 { return math.Round(days*units.Day*1e3) / 1e3 }
+	for i, day := range submit {
+		wait := r.starts[i] - day
+		if r.has(fieldStart) {
+			wait = seconds(wait)
+		}
+		if !r.has(fieldRuntime) {
+			runtime[i] = seconds(runtime[i])
+		}
+		submit[i] = seconds(day - unixDay)
+		r.starts[i] = submit[i] + wait
+	}
+	r.warn(`%s is read as a spreadsheet's dates; if it counts seconds, give columns = { submit = "%[1]s (s)" }`, r.headings[r.at[fieldSubmit]])
 }
