@@ -87,7 +87,7 @@ func TestNoiseHasTheSpreadAskedFor(t *testing.T) {
 	if r := stat.Correlation(heat, life, nil); math.Abs(r) > 0.06 {
 		t.Errorf("the two factors correlate by %g", r)
 	}
-	if m.WearModel(7).Nu() != m.WearModel(7).Nu() || m.Groups()[0].Aging != nominal { //nolint:staticcheck // two draws must agree
+	if m.WearModel(7).Nu() != m.WearModel(7).Nu() || m.Groups()[0].Aging != nominal {
 		t.Error("a node must keep its draw, and its group the nominal model")
 	}
 }

@@ -59,4 +59,3 @@ func (l rowList) String() string {
 	}
 	return strings.Join(l.first, ", ")
 }
-

@@ -10,7 +10,12 @@ local args = cli.parse({
     { name = "sweeps", type = "file", help = "runs with the columns app, cap, power and time (see power.read)" },
     { name = "columns", list = true, help = "the file's own names, as in cap=power_limit,app=network+batch_size" },
     { name = "objective", default = "energy", choices = { "energy", "edp" }, help = "what the caps minimise" },
-    { name = "max-slowdown", type = "share", default = 0.05, help = "how much longer a run may take under the caps to set" },
+    {
+      name = "max-slowdown",
+      type = "share",
+      default = 0.05,
+      help = "how much longer a run may take under the caps to set",
+    },
     { name = "apps", list = true, help = "the apps to draw; by default six, from the least saving to the most" },
     { name = "seed", type = "integer", default = 1, help = "for the bootstrap and the synthetic sweeps" },
   },
@@ -61,10 +66,12 @@ to_set = to_set:units({ [cap_names[1]] = "W", [cap_names[#cap_names]] = "W", sav
 print(("\nCaps to set, for at most %s more time"):format(percent(args.max_slowdown)))
 print(to_set)
 
-print(("\nThe median app saves %s of its energy at its optimal cap, and takes %s longer."):format(
-  percent(optimal:col("saving"):quantile(0.5)),
-  percent(optimal:col("slowdown"):quantile(0.5))
-))
+print(
+  ("\nThe median app saves %s of its energy at its optimal cap, and takes %s longer."):format(
+    percent(optimal:col("saving"):quantile(0.5)),
+    percent(optimal:col("slowdown"):quantile(0.5))
+  )
+)
 print(("Under the caps to set it saves %s."):format(percent(to_set:col("saving"):quantile(0.5))))
 if not optimal:where(function(row) return profiles:find(row.app).time_scatter end)[1] then
   print("No run was repeated, so nothing says how much of a saving is noise.")
