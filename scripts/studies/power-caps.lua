@@ -1,7 +1,7 @@
 -- How much energy the best power cap saves over the highest, app by app, and which caps to set.
 --
 -- After Ahmed, Tasnim and Yoshii, "Energy-Efficient Heterogeneous Computing of Parallel Applications via Power
--- Capping". power and time are their figures 1, 2 and 4; optimal-against-maximal is their figures 3 and 5.
+-- Capping". The figures power and time are their 1, 2 and 4, and optimal-against-maximal is their 3 and 5.
 local sweeps = require("synthetic.sweeps")
 
 local args = cli.parse({
@@ -10,13 +10,9 @@ local args = cli.parse({
     { name = "sweeps", type = "file", help = "runs with the columns app, cap, power and time (see power.read)" },
     { name = "columns", list = true, help = "the file's own names, as in cap=power_limit,app=network+batch_size" },
     { name = "objective", default = "energy", choices = { "energy", "edp" }, help = "what the caps minimise" },
-    {
-      name = "max-slowdown",
-      type = "share",
-      default = 0.05,
-      help = "how much longer a run may take under the caps to set",
-    },
-    { name = "apps", list = true, help = "the apps to draw; by default six, from the least saving to the most" },
+    { name = "max-slowdown", type = "share", default = 0.05, help = "the limit for the caps to set" },
+    { name = "apps", list = true, help = "the apps to draw; by default six, from the most saving to the least" },
+    { name = "format", default = "png", choices = { "png", "svg", "pdf" }, help = "of the figures" },
     { name = "seed", type = "integer", default = 1, help = "for the bootstrap and the synthetic sweeps" },
   },
 })
@@ -43,42 +39,108 @@ end
 
 local profiles = sweeps.profiles(args.sweeps, { columns = column_names() }, args.seed)
 local dual = profiles:find(profiles:names()[1]).dual
-
--- The paper's comparison: the optimum, however slow, against the top cap.
-local optimal = profiles:optimize({ objective = args.objective, seed = args.seed }):sort("-saving")
-print("\nOptimal against maximal caps")
-print(optimal)
-
--- What an operator can set: a limit on the slowdown, and no cap where the saving may be noise.
-local goal = { objective = args.objective, max_slowdown = args.max_slowdown, seed = args.seed }
-local rows, doubted = {}, 0
-for choice in profiles:optimize(goal):rows() do
-  if choice.may_be_noise then
-    local top = profiles:find(choice.app).max_cap
-    choice = dual and { app = choice.app, cpu_cap = top.cpu, gpu_cap = top.gpu } or { app = choice.app, cap = top }
-    choice.saving, choice.slowdown, choice.note, doubted = 0, 0, "any saving may be noise", doubted + 1
-  end
-  rows[#rows + 1] = choice
-end
 local cap_names = dual and { "cpu_cap", "gpu_cap" } or { "cap" }
-local to_set = frame.new(rows, { columns = { "note" } }):select("app", cap_names, "saving", "slowdown", "note")
-to_set = to_set:units({ [cap_names[1]] = "W", [cap_names[#cap_names]] = "W", saving = "share", slowdown = "share" })
+for _, app in ipairs(args.apps or {}) do
+  if not profiles:find(app) then
+    cli.fail(("there is no app %q%s"):format(app, patina.hint(app, profiles:names())))
+  end
+end
+
+--- What an operator can set: the best cap within the slowdown, or the top cap where the saving may be noise.
+---@return frame.Frame
+local function caps_to_set()
+  local goal = { objective = args.objective, max_slowdown = args.max_slowdown, seed = args.seed }
+  local rows = profiles:optimize(goal):rows()
+  for _, row in ipairs(rows) do
+    local profile = profiles:find(row.app)
+    row.note = not profile.time_scatter and "measured once" or ""
+    if profile.time_scatter and row.may_be_noise then
+      row.saving, row.slowdown, row.note = 0, 0, "any saving may be noise"
+      if dual then
+        row.cpu_cap, row.gpu_cap = profile.max_cap.cpu, profile.max_cap.gpu
+      else
+        row.cap = profile.max_cap
+      end
+    end
+  end
+  local units = { [cap_names[1]] = "W", [cap_names[#cap_names]] = "W", saving = "share", slowdown = "share" }
+  return frame.new(rows, { units = units }):select("app", cap_names, "saving", "slowdown", "note")
+end
+
+local fits, to_set = profiles:frame(), caps_to_set()
+local optimal = profiles:optimize({ objective = args.objective, seed = args.seed }):sort("-saving")
+local repeated = fits:col("time_scatter"):count() > 0
+
+print("\nOptimal against maximal caps, however slow")
+print(optimal:select("app", cap_names, "slowdown", "saving", repeated and { "saving_low", "saving_high" } or {}))
 print(("\nCaps to set, for at most %s more time"):format(percent(args.max_slowdown)))
 print(to_set)
 
-print(
-  ("\nThe median app saves %s of its energy at its optimal cap, and takes %s longer."):format(
-    percent(optimal:col("saving"):quantile(0.5)),
-    percent(optimal:col("slowdown"):quantile(0.5))
-  )
-)
-print(("Under the caps to set it saves %s."):format(percent(to_set:col("saving"):quantile(0.5))))
-if not optimal:where(function(row) return profiles:find(row.app).time_scatter end)[1] then
+---@param caps frame.Frame
+---@return string saving, string slowdown
+local function medians(caps)
+  return percent(caps:col("saving"):quantile(0.5)), percent(caps:col("slowdown"):quantile(0.5))
+end
+
+print(("\nAt optimal caps the median saving is %s, and the median slowdown %s."):format(medians(optimal)))
+print(("At the caps to set they are %s and %s."):format(medians(to_set)))
+if not repeated then
   print("No run was repeated, so nothing says how much of a saving is noise.")
-elseif doubted > 0 then
-  print(("%d of %d apps keep the top cap because their saving may be noise."):format(doubted, #profiles))
 end
 
 optimal:write(cli.output(args, "optimal.csv"))
 to_set:write(cli.output(args, "caps.csv"))
-profiles:frame():write(cli.output(args, "fits.csv"))
+fits:write(cli.output(args, "fits.csv"))
+
+-- The figures. Apps differ in length, so times and energies are shares of those at the top cap.
+local drawn = args.apps or {}
+local count = args.apps and 0 or math.min(#optimal, 6)
+for i = 1, count do
+  drawn[i] = optimal[1 + math.floor((i - 1) * (#optimal - 1) / math.max(count - 1, 1))].app
+end
+
+--- Stacks a frame of each drawn app. With two caps it keeps the rows at the top CPU cap.
+---@param rows_of fun(profile: power.Profile): frame.Frame
+---@return frame.Frame
+local function stacked(rows_of)
+  local parts = {}
+  for i, app in ipairs(drawn) do
+    local profile, top = profiles:find(app), fits:where({ app = app })[1]
+    parts[i] = rows_of(profile)
+      :where(dual and { cpu_cap = profile.max_cap.cpu } or {})
+      :with("app", function() return app end)
+      :with("time", function(row) return row.time / top.top_time end, { unit = "share" })
+      :with("energy", function(row) return row.energy / (top.top_power * top.top_time) end, { unit = "share" })
+  end
+  return frame.concat(parts)
+end
+
+---@param figure plot.Figure
+---@param name string
+local function save(figure, name) figure:save(cli.output(args, name .. "." .. args.format), { width = "8in" }) end
+
+local source = args.sweeps and "" or " (synthetic)"
+local curves = stacked(function(profile) return profile:curve() end)
+local runs = stacked(function(profile) return profile:measurements() end)
+for _, y in ipairs({ "power", "time", "energy" }) do
+  local label = y == "power" and y or y .. " over that at the top cap"
+  local title = "Runs and fitted profiles" .. (dual and ", at the top CPU cap" or "") .. source
+  local axes = { x = cap_names[#cap_names], y = y, by = "app", ylabel = label, title = title }
+  save(plot.line(curves, axes) + plot.scatter(runs, axes), y)
+end
+
+local bars = {}
+for _, app in ipairs(drawn) do
+  bars[#bars + 1] = { app = app, caps = "maximal", energy = 1 }
+  bars[#bars + 1] = { app = app, caps = "to set", energy = 1 - to_set:where({ app = app })[1].saving }
+  bars[#bars + 1] = { app = app, caps = "optimal", energy = 1 - optimal:where({ app = app })[1].saving }
+end
+bars = frame.new(bars, { units = { energy = "share" } })
+local comparison = plot.bar(bars, { x = "app", y = "energy", by = "caps", title = "Energy to solution" .. source })
+save(comparison, "optimal-against-maximal")
+save(plot.scatter(optimal, { x = "slowdown", y = "saving", label = "app", title = "Optimal caps" .. source }), "trade")
+if dual then
+  local axes = { x = "gpu_cap", y = "cpu_cap", value = "saving", title = drawn[1] }
+  save(plot.heatmap(profiles:find(drawn[1]):curve(), axes), "two-caps")
+end
+print(("Tables and figures are in %s"):format(args.out))
