@@ -18,6 +18,11 @@ power = {}
 ---@class power.read.Options
 ---@field columns? table<string, string|string[]> # The table's own name for any of the fields, as in `{ cap = "limit" }`. `app` may list several, which are joined by a slash.
 ---@field invalid? "error"|"skip" # What becomes of a row with a missing, zero or negative value. Either way it is named. Default: "error".
+---@field separator? string # The character between cells; " " is any run of blanks. Found if left out.
+---@field skip? integer # Lines to ignore at the top. Title rows are found without it.
+---@field decimal? "."|"," # The decimal mark, where the numbers leave it open, as 1,234 does.
+---@field dates? "dmy"|"mdy" # Whether day or month comes first, where the dates leave it open.
+---@field timezone? string # The zone of dates that name none, such as "Europe/Paris". Default: "UTC".
 
 --- Reads a table of runs and fits a profile to each app. The columns are `app, cap, power, time`, or `app, cpu_cap, gpu_cap, cpu_power, gpu_power, time`. `energy` may stand for `power`, and runs may repeat.
 ---
