@@ -16,9 +16,11 @@ thermal = {}
 ---@field run? string # Names the run in the same way.
 ---@field columns? table<string, string>|string[] # The file's own heading for any of the six fields, as in `{ temp = "die" }`; or the names of all columns of a file without a header.
 ---@field interval? number|string # The time between samples, for a file without times.
----@field decimal? "."|"," # The decimal mark, where the file leaves it open.
----@field dates? "dmy"|"mdy" # The order in a date such as 03/04/2024.
----@field skip? integer # Lines to ignore at the top of a table. Default: 0.
+---@field separator? string # The character between cells; " " is any run of blanks. Found if left out.
+---@field skip? integer # Lines to ignore at the top. Title rows are found without it.
+---@field decimal? "."|"," # The decimal mark, where the numbers leave it open, as 1,234 does.
+---@field dates? "dmy"|"mdy" # Whether day or month comes first, where the dates leave it open.
+---@field timezone? string # The zone of dates that name none, such as "Europe/Paris". Default: "UTC".
 
 --- Reads telemetry from a table, or from a log of nvidia-smi or turbostat. Gives a frame of `node, app, run, time, temp, power` and the file's other columns.
 ---

@@ -26,9 +26,9 @@ func newProbe(c *Completer, tokens []lexer.Token) *probe {
 	for i, token := range tokens {
 		p.parent[i] = open
 		switch {
-		case token.Is("(", "{", "[", "function", "do", "if", "repeat"):
+		case token.Opens():
 			open = i
-		case token.Is(")", "}", "]", "end", "until") && open >= 0:
+		case token.Closes() && open >= 0:
 			open = p.parent[open]
 		}
 	}

@@ -34,6 +34,12 @@ func (t Token) End() int { return t.Start + len(t.Text) }
 // Is reports whether the token is one of these names, keywords or symbols.
 func (t Token) Is(texts ...string) bool { return slices.Contains(texts, t.Text) }
 
+// Opens reports whether the token opens a bracket or a block. A loop is opened by its do.
+func (t Token) Opens() bool { return t.Is("(", "{", "[", "function", "do", "if", "repeat") }
+
+// Closes reports whether the token closes a bracket or a block.
+func (t Token) Closes() bool { return t.Is(")", "}", "]", "end", "until") }
+
 // Keywords lists Lua's reserved words.
 func Keywords() []string {
 	return []string{
@@ -83,7 +89,7 @@ func scan(text string) (kind Kind, length int) {
 	if kind, length := longString(text); kind != None {
 		return kind, length
 	}
-	for _, symbol := range []string{"...", "..", "==", "~=", "<=", ">="} {
+	for _, symbol := range []string{"...", "..", "::", "==", "~=", "<=", ">="} {
 		if strings.HasPrefix(text, symbol) {
 			return Symbol, len(symbol)
 		}

@@ -126,11 +126,14 @@ func (a *abuser) abuse(t *testing.T, topic manual.Topic) {
 	}
 	good := a.workingCall(topic.Name, params)
 	fn := a.function(t, topic.Name)
+	if err := a.try(t, fn, good...); err != nil {
+		t.Logf("an example would let this test reach further: %v", err)
+	}
 	for i, param := range params {
 		for _, bad := range a.spoil(good[i], param.Kind, 0) {
 			args := slices.Clone(good)
 			args[i] = bad
-			a.try(t, fn, args...)
+			_ = a.try(t, fn, args...)
 		}
 	}
 }
@@ -150,7 +153,7 @@ func (a *abuser) workingCall(name string, params []bind.Param) []lua.LValue {
 }
 
 // try calls a function, and shows what it returns.
-func (a *abuser) try(t *testing.T, fn *lua.LFunction, args ...lua.LValue) {
+func (a *abuser) try(t *testing.T, fn *lua.LFunction, args ...lua.LValue) error {
 	ctx, cancel := context.WithTimeout(t.Context(), ctrlCAfter)
 	defer cancel()
 	call := describe(args)
@@ -169,6 +172,7 @@ func (a *abuser) try(t *testing.T, fn *lua.LFunction, args ...lua.LValue) {
 	if err != nil && (strings.Contains(err.Error(), "internal error") || strings.Contains(err.Error(), "runtime error")) {
 		t.Errorf("%s: %v", call, err)
 	}
+	return err
 }
 
 func describe(args []lua.LValue) string {
@@ -198,16 +202,17 @@ func (a *abuser) readEverything(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i := 0; i < len(a.objects); i++ { // the list grows
-		object := a.objects[i]
+	for unread := 0; unread < len(a.objects); { // the list grows
+		object := a.objects[unread]
+		unread++
 		class, _ := bind.ClassOf(object)
 		for _, field := range class.Fields {
-			a.try(t, index, object, lua.LString(field.Name))
+			_ = a.try(t, index, object, lua.LString(field.Name))
 		}
 		for _, bad := range append(a.badValues(), lua.LNumber(1)) {
-			a.try(t, index, object, bad)
+			_ = a.try(t, index, object, bad)
 			for _, operator := range class.Operators {
-				a.try(t, a.state.L.GetMetaField(object, bind.Metamethod(operator.Name)).(*lua.LFunction), object, bad)
+				_ = a.try(t, a.state.L.GetMetaField(object, bind.Metamethod(operator.Name)).(*lua.LFunction), object, bad)
 			}
 		}
 	}

@@ -4,11 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
 	"strings"
-
-	"github.com/yuin/gopher-lua/ast"
-	"github.com/yuin/gopher-lua/parse"
 
 	"patina/lua/lexer"
 	"patina/lua/vm"
@@ -18,11 +14,9 @@ import (
 type entry struct {
 	name, text string
 	tokens     []lexer.Token
-	code       string   // text up to its last token, less any final semicolon
-	expression bool     // or a list of them
-	silent     bool     // it ends in a semicolon
-	locals     []string // that it declares at its top level
-	returns    bool     // its last statement is a return
+	code       string // text up to its last token, less any final semicolon
+	expression bool   // or a list of them
+	silent     bool   // it ends in a semicolon
 }
 
 func newEntry(text, name string) *entry {
@@ -58,15 +52,7 @@ func parseStatements(text, name string) (*entry, error) {
 	if _, err := vm.Compile(text, name); err != nil {
 		return nil, err
 	}
-	statements, err := parse.Parse(strings.NewReader(text), name)
-	e := newEntry(text, name)
-	for _, statement := range statements {
-		if declaration, ok := statement.(*ast.LocalAssignStmt); ok {
-			e.locals = append(e.locals, declaration.Names...)
-		}
-		_, e.returns = statement.(*ast.ReturnStmt)
-	}
-	return e, err
+	return newEntry(text, name), nil
 }
 
 func isIncomplete(err error) bool {
@@ -95,8 +81,14 @@ func shifted(err error, text string) error {
 	return err
 }
 
-func (e *entry) mentions(name string) bool {
-	return slices.ContainsFunc(e.tokens, func(token lexer.Token) bool { return token.Is(name) })
+// returns reports whether the entry ends in a return statement.
+func (e *entry) returns() bool {
+	for _, token := range topLevel(e.tokens) {
+		if token.Is("return") {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *entry) isOneOf(words ...string) bool { return len(e.tokens) == 1 && e.tokens[0].Is(words...) }

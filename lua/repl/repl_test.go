@@ -145,7 +145,9 @@ func FuzzHistory(f *testing.F) {
 
 // FuzzEntry holds that whatever is accepted as an entry still compiles once it is wrapped.
 func FuzzEntry(f *testing.F) {
-	for _, seed := range []string{"a, 1; -- c", "local a, b = a", "return a", ";", "local function a() end", "1 +* 2", "--[[ ]]"} {
+	for _, seed := range []string{"a, 1; -- c", "local a, b = a", "return a", ";", "local function a() end", "1 +* 2", "--[[ ]]",
+		"local a (print)() local b = 1 ::x:: local c = -a .. function() local d end for e = 1, 2 do end",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -35,7 +35,7 @@ func (s *script) add(e *entry, values []lua.LValue) {
 }
 
 func (s *script) text() string {
-	usesLast := slices.ContainsFunc(s.steps, func(done step) bool { return done.mentions("_") && !slices.Contains(done.locals, "_") })
+	usesLast := slices.ContainsFunc(s.steps, step.readsLast)
 	var text strings.Builder
 	for _, done := range s.steps {
 		text.WriteString(done.statement(usesLast) + "\n")
@@ -43,10 +43,20 @@ func (s *script) text() string {
 	return text.String()
 }
 
+// readsLast does not count the _ of `for _, x in`.
+func (s step) readsLast() bool {
+	for i, token := range s.tokens {
+		if token.Is("_") && (i == 0 || !s.tokens[i-1].Is("for", "local")) {
+			return true
+		}
+	}
+	return false
+}
+
 // statement is the step as a script must write it.
 func (s step) statement(keepLast bool) string {
 	code := strings.TrimSpace(s.code)
-	if s.returns || !s.expression && s.values > 0 { // at the top of a script, return would end it
+	if s.returns() || !s.expression && s.values > 0 { // at the top of a script, return would end it
 		code = "(function(...)\n" + code + "\nend)(...)"
 	} else if !s.expression {
 		code = strings.TrimSpace(s.text)

@@ -1,3 +1,4 @@
+-- luacheck: read globals oven, globals loaf
 test("defaults fill in, and options may follow a parameter that is left out", function()
   expect.equal({ oven.echo() }, { 7, false, 0, {} })
   expect.equal({ oven.echo(2, { glaze = { layers = 1 }, "1h", 5 }) }, { 2, true, 120, { 3600, 5 } })
