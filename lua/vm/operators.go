@@ -23,6 +23,7 @@ var sharedRuntime = sync.OnceValue(func() codegen.Runtime {
 	}
 	return codegen.Runtime{
 		Concat:  &lua.LFunction{IsG: true, GFunction: concatenate},
+		Modulo:  &lua.LFunction{IsG: true, GFunction: arithmetic("__mod", modulo).run},
 		Recount: adding(recount),
 		Trim:    adding(trim),
 	}
@@ -108,31 +109,37 @@ func trim(L *lua.LState) int {
 // textArithmetic returns the metamethods by which a string counts as a number. The
 // interpreter's own conversion reads "010" as octal.
 func textArithmetic() []function {
-	operator := func(event string, apply func(a, b float64) float64) function {
-		return function{event, func(L *lua.LState) int {
-			left, right := L.Get(1), L.Get(min(2, L.GetTop()))
-			a, leftIsNumber := asNumber(left)
-			b, rightIsNumber := asNumber(right)
-			if leftIsNumber && rightIsNumber {
-				return giveNumber(L, apply(a, b))
-			}
-			if method := L.GetMetaField(right, event); method != lua.LNil && right.Type() != lua.LTString {
+	return []function{
+		arithmetic("__add", func(a, b float64) float64 { return a + b }),
+		arithmetic("__sub", func(a, b float64) float64 { return a - b }),
+		arithmetic("__mul", func(a, b float64) float64 { return a * b }),
+		arithmetic("__div", func(a, b float64) float64 { return a / b }),
+		arithmetic("__pow", math.Pow),
+		arithmetic("__unm", func(a, _ float64) float64 { return -a }),
+	}
+}
+
+// modulo is the manual's formula. The conversion keeps the product from being fused.
+func modulo(a, b float64) float64 { return a - float64(math.Floor(a/b)*b) }
+
+// arithmetic returns an operator as a function, for numbers, strings and metamethods.
+func arithmetic(event string, apply func(a, b float64) float64) function {
+	return function{event, func(L *lua.LState) int {
+		left, right := L.Get(1), L.Get(-1)
+		a, leftIsNumber := asNumber(left)
+		b, rightIsNumber := asNumber(right)
+		if leftIsNumber && rightIsNumber {
+			return giveNumber(L, apply(a, b))
+		}
+		for _, operand := range []lua.LValue{left, right} {
+			if method := L.GetMetaField(operand, event); method != lua.LNil && operand.Type() != lua.LTString {
 				return give(L, callFor(L, method, left, right))
 			}
-			if leftIsNumber {
-				blameOperand(L, codegen.Arithmetic, 1, right)
-			}
-			blameOperand(L, codegen.Arithmetic, 0, left)
-			return 0
-		}}
-	}
-	return []function{
-		operator("__add", func(a, b float64) float64 { return a + b }),
-		operator("__sub", func(a, b float64) float64 { return a - b }),
-		operator("__mul", func(a, b float64) float64 { return a * b }),
-		operator("__div", func(a, b float64) float64 { return a / b }),
-		operator("__mod", func(a, b float64) float64 { return a - math.Floor(a/b)*b }),
-		operator("__pow", math.Pow),
-		operator("__unm", func(a, _ float64) float64 { return -a }),
-	}
+		}
+		if leftIsNumber {
+			blameOperand(L, codegen.Arithmetic, 1, right)
+		}
+		blameOperand(L, codegen.Arithmetic, 0, left)
+		return 0
+	}}
 }

@@ -19,8 +19,10 @@ import (
 // Runtime holds the Go code that stands in where an instruction would go wrong.
 // Its values become constants of the compiled functions, so all states share them.
 type Runtime struct {
-	// Concat is a function that joins its arguments as ".." should.
+	// Concat is a function that joins its arguments. CONCAT writes numbers in Go's way.
 	Concat lua.LValue
+	// Modulo is a function of two arguments. MOD is slow, and rounds unlike Lua 5.1.
+	Modulo lua.LValue
 	// Recount + t gives #t, for a list that fills the interpreter's whole array.
 	Recount lua.LValue
 	// Trim + t shortens t's array if it ends in nil, which # would step over each time.

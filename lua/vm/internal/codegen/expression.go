@@ -33,6 +33,9 @@ func (g *generator) direct(register int, node ast.Expr) bool {
 		table := g.inRegister(node.Object)
 		g.note(g.emit(op, register, table.slot, g.operand(node.Key).slot), Index, table)
 	case *ast.ArithmeticOpExpr:
+		if node.Operator == "%" {
+			return false
+		}
 		op := lua.OP_ADD + strings.Index("+-*/%^", node.Operator) // the opcodes are in this order
 		left, right := g.operand(node.Lhs), g.operand(node.Rhs)
 		g.note(g.emit(op, register, left.slot, right.slot), Arithmetic, left, right)
@@ -60,7 +63,9 @@ func (g *generator) staged(node ast.Expr) {
 	case *ast.LogicalOpExpr:
 		g.logical(node)
 	case *ast.StringConcatOpExpr:
-		g.concatenate(node)
+		g.callRuntime(g.runtime.Concat, Concatenate, concatenated(node)...)
+	case *ast.ArithmeticOpExpr:
+		g.callRuntime(g.runtime.Modulo, Arithmetic, node.Lhs, node.Rhs)
 	case *ast.UnaryLenOpExpr:
 		g.length(node)
 	case *ast.TableExpr:
@@ -173,20 +178,26 @@ func (g *generator) call(op int, node *ast.FuncCallExpr, results int) {
 	g.free = callee.slot
 }
 
-// concatenate calls the runtime, as the CONCAT instruction writes numbers in Go's way.
-func (g *generator) concatenate(node ast.Expr) {
-	function := g.reserve(1)
-	g.emitBx(lua.OP_LOADK, function, g.constant(g.runtime.Concat))
-	var operands []Operand
-	for node != nil {
-		part := node
-		node = nil
-		if pair, ok := part.(*ast.StringConcatOpExpr); ok {
-			part, node = pair.Lhs, pair.Rhs
-		}
-		operands = append(operands, Operand{g.push(part), g.variable(part, maxOwners)})
+// callRuntime compiles an operator as a call.
+func (g *generator) callRuntime(function lua.LValue, action Action, nodes ...ast.Expr) {
+	callee := g.reserve(1)
+	g.emitBx(lua.OP_LOADK, callee, g.constant(function))
+	operands := make([]Operand, len(nodes))
+	for i, node := range nodes {
+		operands[i] = Operand{g.push(node), g.variable(node, maxOwners)}
 	}
-	g.note(g.emit(lua.OP_CALL, function, len(operands)+1, 2), Concatenate, operands...)
+	g.note(g.emit(lua.OP_CALL, callee, len(nodes)+1, 2), action, operands...)
+}
+
+// concatenated lists the parts of a chain of "..", which the parser nests to the right.
+func concatenated(node ast.Expr) (parts []ast.Expr) {
+	for {
+		pair, ok := node.(*ast.StringConcatOpExpr)
+		if !ok {
+			return append(parts, node)
+		}
+		parts, node = append(parts, pair.Lhs), pair.Rhs
+	}
 }
 
 // length follows LEN, which sees only a table's array, with a recount if that is full.
