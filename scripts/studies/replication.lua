@@ -1,11 +1,12 @@
 -- Time a job on real worker processes that are killed at random, in each mode of replication.
--- This is figure 5 of Simon and Dorband's paper, whose tasks take one second: pass --task 1 for that.
+-- This is figure 5 of Simon and Dorband's paper. It takes under a minute; --task 0.2 is quicker, but then the time
+-- to start a killed worker again weighs more.
 local args = cli.parse({
   about = "Time a job on real worker processes that are killed at random, in each mode of replication.",
   flags = {
     { name = "tasks", type = "count", default = 100, help = "tasks in the job" },
     { name = "workers", type = "count", default = 8, help = "worker processes in each pool" },
-    { name = "task", type = "duration", default = 0.1, help = "how long a task takes; 1 in the paper" },
+    { name = "task", type = "duration", default = 1, help = "how long a task takes" },
     {
       name = "rates",
       type = "share",
@@ -21,50 +22,56 @@ if args.task < 0.05 then
   cli.fail("--task must be at least 0.05 s, or starting a worker again would take longer than a task")
 end
 
+local WORKERS_AT_ONCE = 100 -- they only sleep, so they need not have a core each
+
 local ideal = math.ceil(args.tasks / args.workers) * args.task
 local sleeps = {}
 for i = 1, args.tasks do
   sleeps[i] = args.task
 end
 
----@type table[]
-local runs = {}
-
---- Runs the job in a pool for each mode. The tasks only sleep, so the pools can run side by side.
----@param rate number
----@param seed integer
-local function measure(rate, seed)
-  local pools, jobs = {}, {}
-  for i, mode in ipairs(args.modes) do
-    local faults = { mttf = rate > 0 and args.task / rate or nil, seed = seed }
-    pools[i] = replica.start({ workers = args.workers, faults = faults })
-    jobs[i] = pools[i]:submit("sleep", sleeps, { mode = mode })
+---@type { mode: string, rate: number, seed: integer }[]
+local cases = {}
+for repetition = 1, args.repeats do
+  for _, rate in ipairs(args.rates) do
+    for _, mode in ipairs(args.modes) do
+      cases[#cases + 1] = { mode = mode, rate = rate, seed = args.seed + repetition - 1 }
+    end
   end
-  for i, pool in ipairs(pools) do
+end
+
+--- Runs some of the cases side by side, each in a pool of its own, and adds to each what was measured.
+---@param first integer
+---@param last integer
+local function measure(first, last)
+  local pools, jobs = {}, {}
+  for i = first, last do
+    local mttf = cases[i].rate > 0 and args.task / cases[i].rate or nil
+    pools[i] = replica.start({ workers = args.workers, faults = { mttf = mttf, seed = cases[i].seed } })
+  end
+  for i = first, last do
+    jobs[i] = pools[i]:submit("sleep", sleeps, { mode = cases[i].mode })
+  end
+  for i = first, last do
     jobs[i]:wait()
-    local job, log = pool:jobs()[1], pool:log()
-    runs[#runs + 1] = {
-      mode = args.modes[i],
-      rate = rate,
-      seed = seed,
-      time = job.elapsed,
-      attempts = #log,
-      lost = #log:where({ outcome = "lost" }),
-      given_up = job.errors,
-    }
-    pool:close()
+    local case, job, log = cases[i], pools[i]:jobs()[1], pools[i]:log()
+    case.time = job.elapsed -- by the manager's clock, so waiting for the other pools does not count
+    case.attempts = #log
+    case.lost = #log:where({ outcome = "lost" })
+    case.given_up = job.errors
+    pools[i]:close()
   end
 end
 
 print(("A synthetic job: %d tasks that sleep for %g s, on %d workers."):format(args.tasks, args.task, args.workers))
-print(("Without failures or overhead it would take %g s.\n"):format(ideal))
-for _, rate in ipairs(args.rates) do
-  for repetition = 1, args.repeats do
-    measure(rate, args.seed + repetition - 1)
-  end
+print(("Without failures or overhead it would take %g s."):format(ideal))
+print("The rate is a worker's failures in one task's time.\n")
+local at_once = math.max(1, math.floor(WORKERS_AT_ONCE / args.workers))
+for first = 1, #cases, at_once do
+  measure(first, math.min(first + at_once - 1, #cases))
 end
 
-local all = frame.new(runs)
+local all = frame.new(cases)
 local means = all
   :group("mode", "rate")
   :summarize({
