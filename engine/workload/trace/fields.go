@@ -46,7 +46,7 @@ var usualNames = [fieldCount]string{
 	fieldWait:  "wait wait_time waiting_time queue_wait queued_wait",
 	fieldRuntime: "runtime elapsedraw elapsed elapsed_time execution_time exec_time duration actual_runtime running_time " +
 		"walltime_used used_walltime wallclock_used resources_used.walltime",
-	fieldLimit: "limit timelimitraw timelimit requested_time req_time time_req requested_walltime req_walltime walltime_req " +
+	fieldLimit: "limit timelimitraw timelimitr timelimit requested_time req_time time_req requested_walltime req_walltime walltime_req " +
 		"walltime_requested walltime_limit wallclock_req requested_runtime resource_list.walltime walltime estimate",
 	fieldSize: "size job_size requested_number_of_resources res",
 	fieldNodes: "nnodes allocnodes nodes_used nodes_alloc num_nodes_alloc allocated_nodes node_num num_nodes node_count nodect " +

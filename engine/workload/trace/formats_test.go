@@ -106,3 +106,11 @@ func TestTableWithNamedColumns(t *testing.T) {
 	refuses(t, "submit,size,runtime\n0,1,5\n0,x,5\n", Options{}, "log:3:", `"size"`)
 	refuses(t, "submit,size,runtime\n03/04/2024 10:00,1,5\n", Options{}, "ambiguous", "dates =")
 }
+
+func TestTableDoubts(t *testing.T) {
+	const text = "submit,start,end,size,cluster\n1709280000000,1709280001000,1709280061000,1,a\n1709280002000,1709280002000,1709280002500,1,b\n"
+	_, warnings := mustRead(t, text, Options{})
+	contains(t, warnings, `submit = "submit (ms)"`, "several clusters")
+	w, _ := mustRead(t, text, Options{Columns: map[string]string{"submit": "submit (ms)"}})
+	hasColumns(t, w, "submit", "0,2", "runtime", "60,0.5")
+}

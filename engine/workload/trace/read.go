@@ -70,8 +70,8 @@ func (o Options) check() error {
 }
 
 func (in *input) workload() (*workload.Workload, error) {
-	if len(in.head) < headSize && len(bytes.TrimSpace(in.head)) == 0 {
-		return nil, errors.New("the file is empty")
+	if len(bytes.TrimSpace(in.head)) == 0 {
+		return nil, errors.New("the file is empty, or starts with 64 KiB of blanks")
 	}
 	format := in.format()
 	if in.options.namesColumns() && !slices.Contains([]string{"csv", "alcf", "sacct"}, format) {

@@ -98,6 +98,8 @@ func TestSacctCutShort(t *testing.T) {
 	w, warnings := mustRead(t, fixedWidth(dump, 8, 19, 10, 10, 6), Options{})
 	hasColumns(t, w, "runtime", "867720", "limit", "31536000")
 	contains(t, warnings, "cut 2 durations short")
+	w, _ = mustRead(t, "Submit Elapsed TimelimitR NNodes\n------ ------- ---------- ------\n     0   01:00         30      1\n", Options{})
+	hasColumns(t, w, "limit", "1800")
 	refuses(t, fixedWidth("JobID|Submit|Elapsed|NNodes\n123456_78.batch|2024-03-01T08:00:00|01:00|1\n", 8, 19, 10, 6), Options{}, "log:3:", "JobID%30")
 }
 

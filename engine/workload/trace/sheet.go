@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"patina/engine/frame"
 	"patina/engine/frame/table"
 	"patina/engine/units"
 )
@@ -102,6 +103,12 @@ func (r *sheetReader) noteDoubts() {
 	if r.cut > 0 {
 		r.warn("sacct cut %s short, losing the last digits; use --parsable2", units.Plural(r.cut, "duration"))
 	}
+	if t := r.jobs.Submit; len(t) > 0 && t[0] >= 1e3*earliestDate && t[0] < 1e3*latestDate && !r.converted[fieldSubmit] {
+		r.warn(`the times look like Unix milliseconds; if so, give columns = { submit = "%s (ms)" }`, r.headings[r.at[fieldSubmit]])
+	}
+	if clusters, ok := r.column("cluster"); ok && varies(clusters) {
+		r.warn(`the jobs are from several clusters; keep one with where{ cluster = %.40q }`, clusters.Text(0))
+	}
 	over := 0
 	for i, limit := range r.jobs.Limit {
 		if limit > 0 && r.jobs.Runtime[i] > 2*limit {
@@ -112,6 +119,15 @@ func (r *sheetReader) noteDoubts() {
 		r.warn(`%s ran over twice the limit; if limits are in minutes, give columns = { limit = "%s (min)" }`,
 			units.Plural(over, "job"), r.headings[r.at[fieldLimit]])
 	}
+}
+
+func varies(labels frame.Column) bool {
+	for row := 1; row < labels.Len(); row++ {
+		if labels.Text(row) != labels.Text(0) {
+			return true
+		}
+	}
+	return false
 }
 
 // convertSerialDates recognises a spreadsheet's dates, which count days from the end of 1899. As seconds they would

@@ -39,6 +39,11 @@ func (r *sheetReader) findColumns() error {
 			r.find(f, unclaimed, f.names()...)
 		}
 	}
+	for _, f := range []field{fieldStart, fieldEnd} { // they share the submissions' clock
+		if r.has(f) && given[fieldSubmit] && *r.sheet.unit(r.at[f]) == (table.Unit{}) {
+			*r.sheet.unit(r.at[f]) = *r.sheet.unit(r.at[fieldSubmit])
+		}
+	}
 	for f := range fieldCount {
 		r.converted[f] = r.has(f) && *r.sheet.unit(r.at[f]) != table.Unit{}
 	}
@@ -63,7 +68,7 @@ func (r *sheetReader) find(f field, headings []string, names ...string) {
 	if r.at[f] = column; column == absent {
 		return
 	}
-	if table.Key(headings[column]) == "timelimitraw" {
+	if key := table.Key(headings[column]); strings.HasPrefix("timelimitraw", key) && len(key) > len("timelimit") { // fixed width cuts the heading
 		unit = minutes
 	}
 	if own := r.sheet.unit(column); *own == (table.Unit{}) {

@@ -55,9 +55,9 @@ func slurmCount(cell []byte) (float64, bool) {
 }
 
 // resourceCount finds the nodes, cores or GPUs in a list such as cpu=8,gres/gpu=2,node=1. GPUs of a type, such as
-// gres/gpu:a100, count if there is no total. It gives NaN for an empty list.
+// gres/gpu:a100, count if there is no total. It gives NaN for a list that is empty or cut short.
 func resourceCount(list []byte, f field) float64 {
-	if len(list) == 0 {
+	if len(list) == 0 || list[len(list)-1] == '+' {
 		return math.NaN()
 	}
 	name := "node"
