@@ -59,7 +59,7 @@ func readSheet(in *input, s sheet) (*log, error) {
 	if err := r.findColumns(); err != nil {
 		return nil, err
 	}
-	r.coresWereHeld = r.slurm && !(r.has(fieldCores) && table.Key(r.headings[r.at[fieldCores]]) == "reqcpus")
+	r.coresWereHeld = r.slurm && (!r.has(fieldCores) || table.Key(r.headings[r.at[fieldCores]]) != "reqcpus")
 	r.chooseRiders()
 	r.noteColumns()
 	for s.Next() {

@@ -61,9 +61,10 @@ func resourceCount(list []byte, f field) float64 {
 		return math.NaN()
 	}
 	name := "node"
-	if f == fieldCores {
+	switch f {
+	case fieldCores:
 		name = "cpu"
-	} else if f == fieldGPUs {
+	case fieldGPUs:
 		name = "gres/gpu"
 	}
 	typed := 0.0
