@@ -77,9 +77,6 @@ func incomparable(a, b lua.LValue) string {
 
 // namesBeside lists the names that could have been written in a variable's place.
 func namesBeside(L *lua.LState, call *peek.Frame, variable *codegen.Variable) []string {
-	if len(variable.Name) < 3 { // any short name is near another
-		return nil
-	}
 	if variable.Kind != codegen.Global {
 		return fieldNames(L, currentValue(L, call, variable.Owner))
 	}

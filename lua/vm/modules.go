@@ -138,7 +138,8 @@ func (s *State) findLoader(L *lua.LState, name string) lua.LValue {
 }
 
 func didYouMean(name string, known []string) string {
-	if nearest := suggest.Nearest(name, known); nearest != "" && nearest != name {
+	const shortest = 3 // any shorter name is near too many others
+	if nearest := suggest.Nearest(name, known); min(len(name), len(nearest)) >= shortest && nearest != name {
 		return fmt.Sprintf(" (did you mean %q?)", nearest)
 	}
 	return ""
