@@ -27,7 +27,7 @@ func (f *Figure) Chart(width, height int, colour bool) string {
 		lines = append(lines, shown(f.Title, width))
 	}
 	if v := views[0]; len(views) == 1 && len(v.x.Categories) > 0 && v.count(barsMark) > 0 && !v.y.Log {
-		return strings.Join(append(lines, v.barChart(width, len(entries) > 1, colour)...), "\n")
+		return strings.Join(append(lines, v.barChart(width, colour)...), "\n")
 	}
 	rows := min(max((height-margins)/len(views), 5), 24)
 	indent := tickRoom - 4
@@ -38,7 +38,7 @@ func (f *Figure) Chart(width, height int, colour bool) string {
 	}
 	columns := max(width-indent-len(" |")-1, 10)
 	for _, v := range views {
-		g := newGrid(v, columns, rows, colour, len(entries) > 1)
+		g := newGrid(v, columns, rows, colour)
 		lines = append(lines, v.chartHeading(width))
 		for row, label := range v.rowLabels(rows) {
 			edge := " │"
@@ -65,7 +65,7 @@ func (v *view) chartHeading(width int) string {
 func cellOf(at float64, n int) int { return min(max(int(at*float64(n)), 0), n-1) }
 
 func (v *view) rowLabels(rows int) []string {
-	labels, room := make([]string, rows), rows/2
+	labels, room := make([]string, rows), rows*2/3
 	if len(v.y.Categories) > 0 {
 		room = rows
 	}
@@ -120,14 +120,14 @@ func (v *view) chartLegend(entries []layer, width int, colour bool) []string {
 }
 
 // barChart lays bars on their side, where there is room for their names and values.
-func (v *view) barChart(width int, named, colour bool) []string {
+func (v *view) barChart(width int, colour bool) []string {
 	type bar struct {
 		layer       *layer
 		i           int
 		name, value string
 	}
 	var bars []bar
-	nameWidth, valueWidth := 0, 0
+	named, nameWidth, valueWidth := len(v.series()) > 1, 0, 0
 	for n := range v.Layers {
 		l := &v.Layers[n]
 		for i := 0; i < len(l.X) && l.Mark == barsMark; i++ {

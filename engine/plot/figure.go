@@ -135,6 +135,8 @@ func (f *figure) series() []layer {
 	return firsts
 }
 
+func (p panel) series() []layer { return (&figure{Panels: []panel{p}}).series() }
+
 // styles numbers the series by name.
 func (f *figure) styles() map[string]int {
 	styles := map[string]int{}
@@ -149,9 +151,10 @@ func (f *figure) legend() []layer {
 	var entries, guides []layer
 	listed := map[string]bool{}
 	for _, p := range f.Panels {
-		series := (&figure{Panels: []panel{p}}).series()
+		series := p.series()
 		for _, l := range series {
 			if len(series) > 1 && !listed[l.Name] {
+				l.Hollow = false
 				entries, listed[l.Name] = append(entries, l), true
 			}
 		}

@@ -118,18 +118,39 @@ type coverage struct {
 	cells         [][4]float32 // red, green and blue, each weighted, then the weight
 }
 
+// cover gives tints up for one colour where they would only blur to grey. Its depth then shows how busy the nodes are.
 func (v *view) cover(width, height int) coverage {
 	c := coverage{width, height, make([][4]float32, width*height)}
+	blurred := v.narrowShare(2/float64(width)) > 0.5
 	for n := range v.Layers {
 		l := &v.Layers[n]
 		for i := 0; i < len(l.X) && l.Mark == boxesMark; i++ {
 			if b, ok := v.box(l, i); ok {
 				colour := v.colour(l, i)
+				if blurred && len(l.Tint) > 0 {
+					colour = seriesColour(0)
+				}
 				c.add(b, [4]float32{float32(colour.R), float32(colour.G), float32(colour.B), 1})
 			}
 		}
 	}
 	return c
+}
+
+// narrowShare returns the share of the boxes' area that lies in boxes narrower than width.
+func (v *view) narrowShare(width float64) float64 {
+	var narrow, all float64
+	for n := range v.Layers {
+		for i := 0; i < len(v.Layers[n].X) && v.Layers[n].Mark == boxesMark; i++ {
+			if b, ok := v.box(&v.Layers[n], i); ok {
+				area := (b.right - b.left) * (b.top - b.bottom)
+				if all += area; b.right-b.left < width {
+					narrow += area
+				}
+			}
+		}
+	}
+	return narrow / all
 }
 
 func (c coverage) add(b box, paint [4]float32) {

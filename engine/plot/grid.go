@@ -30,8 +30,8 @@ type grid struct {
 	symbolic      bool // lines are made of their series' symbols, as nothing else would tell them apart
 }
 
-func newGrid(v *view, columns, rows int, coloured, several bool) *grid {
-	g := &grid{v, columns, rows, make([]cell, columns*rows), coloured, several && !coloured}
+func newGrid(v *view, columns, rows int, coloured bool) *grid {
+	g := &grid{v, columns, rows, make([]cell, columns*rows), coloured, len(v.series()) > 1 && !coloured}
 	if v.count(boxesMark) > 0 {
 		g.shadeCells()
 	}

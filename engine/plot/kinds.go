@@ -173,7 +173,7 @@ func Pareto(ctx context.Context, f *frame.Frame, o Options) (*Figure, error) {
 	rows := slices.DeleteFunc(frame.Sequence(f.Len()), func(row int) bool { return !onFront[row] })
 	line := d.layer(lineMark, series{name: "Pareto front", column: y}, d.placed(rows))
 	line.Guide, line.Low, line.High = true, nil, nil
-	return d.figure(ctx, slices.Concat([]layer{line}, front, layers))
+	return d.figure(ctx, slices.Concat([]layer{line}, layers, front))
 }
 
 // alternatives returns a row for each point of a Pareto figure.

@@ -74,13 +74,13 @@ func (v *view) axes(size vg.Point, lowest bool) *gonum.Plot {
 	xTicks := v.x.ticks(int(xRoom))
 	setAxis(&p.X, &v.x, xTicks, size.X)
 	setAxis(&p.Y, &v.y, v.y.ticks(int(yRoom)), size.Y)
-	p.X.Tick.Label = lettering(tickSize, text.XCenter, text.YTop)
+	p.X.Tick.Label = lettering(tickSize, text.XCenter, text.YTop-0.15)
 	p.Y.Tick.Label = lettering(tickSize, text.XRight, text.YCenter)
 	p.X.Label.Padding, p.Y.Label.Padding = 3, 3
 	const yAxisRoom = 50
 	slot := (size.X - yAxisRoom) / vg.Length(len(xTicks))
 	if len(v.x.Categories) > 0 && slices.ContainsFunc(xTicks, func(t gonum.Tick) bool { return p.X.Tick.Label.Width(t.Label)+3 > slot }) {
-		p.X.Tick.Label = lettering(tickSize, text.XRight, text.YCenter)
+		p.X.Tick.Label = lettering(tickSize, text.XRight, -0.8)
 		p.X.Tick.Label.Rotation = math.Pi / 4
 	}
 	if !lowest {

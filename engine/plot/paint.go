@@ -233,16 +233,19 @@ func (p *painter) labels(l *layer) {
 			at.y = 1
 		}
 		if at.inside() && l.Labels[i] != "" {
-			p.label(p.place(at), shown(l.Labels[i], longestName))
+			p.label(p.place(at), shown(l.Labels[i], longestName), l.Guide)
 		}
 	}
 }
 
 // label tries the places around a point, nearest first. One that is further off gets a thin line back to the point.
-func (p *painter) label(at vg.Point, label string) {
+func (p *painter) label(at vg.Point, label string, onRule bool) {
 	style := lettering(noteSize, text.XLeft, text.YBottom)
 	size := vg.Point{X: style.Width(label), Y: noteSize}
 	sides := []vg.Point{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}, {X: 1, Y: 1}, {X: -1, Y: 1}, {X: 1, Y: -1}, {X: -1, Y: -1}}
+	if onRule {
+		sides = sides[len(sides)/2:] // the corners, which the rule does not cross
+	}
 	for ring, distance := range []vg.Length{dotRadius + 2, 13, 22} {
 		for _, side := range sides {
 			anchor := at.Add(side.Scale(distance / vg.Length(math.Hypot(float64(side.X), float64(side.Y)))))
@@ -252,6 +255,10 @@ func (p *painter) label(at vg.Point, label string) {
 			}
 			if ring > 0 {
 				p.canvas.StrokeLines(draw.LineStyle{Color: rgb(guideGrey), Width: 0.3}, []vg.Point{at, anchor})
+			}
+			if onRule {
+				p.canvas.SetColor(faded(rgb(white), 0.8))
+				p.canvas.Fill(r.Path())
 			}
 			p.canvas.FillText(style, r.Min, label)
 			p.taken = append(p.taken, r)

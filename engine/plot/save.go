@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -49,23 +50,27 @@ func (f *Figure) Save(path string, size Size) error {
 	if err != nil {
 		return err
 	}
+	format := files.Extension(path)
+	if !slices.Contains([]string{".png", ".svg", ".pdf"}, format) {
+		return fmt.Errorf("cannot write %s: the name must end in .png, .svg or .pdf", path)
+	}
+	return files.Write(path, func(w io.Writer) error { return f.encode(w, format, size) })
+}
+
+func (f *Figure) encode(w io.Writer, format string, size Size) error {
 	width, height := vg.Length(size.Width)*vg.Inch, vg.Length(size.Height)*vg.Inch
 	var canvas vg.CanvasWriterTo
-	switch files.Extension(path) {
+	switch format {
 	case ".png":
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(int(size.DPI)))}
 	case ".svg":
 		canvas = svgCanvas{vgsvg.New(width, height)}
-	case ".pdf":
-		canvas = newPDF(width, height)
 	default:
-		return fmt.Errorf("cannot write %s: the name must end in .png, .svg or .pdf", path)
+		canvas = newPDF(width, height)
 	}
 	f.draw(draw.New(canvas), size.DPI)
-	return files.Write(path, func(w io.Writer) error {
-		_, err := canvas.WriteTo(w)
-		return err
-	})
+	_, err := canvas.WriteTo(w)
+	return err
 }
 
 // svgCanvas names fonts of the same widths for readers who lack ours, and gives images their true type.

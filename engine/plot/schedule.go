@@ -16,6 +16,7 @@ import (
 // as "1-4 9"). Colours tell jobs apart, or show the column By.
 func Gantt(ctx context.Context, spans *frame.Frame, o Options) (*Figure, error) {
 	const mostLabels, mostCategories = 2000, 8
+	spans = o.XAxis.during(spans)
 	job, errJob := spans.Column("job")
 	nodes, errNodes := spans.Column("nodes")
 	from, errFrom := spans.Numeric("from")
@@ -53,6 +54,18 @@ func Gantt(ctx context.Context, spans *frame.Frame, o Options) (*Figure, error) 
 		p.Layers = append(p.Layers, l)
 	}
 	return o.finish(ctx, figure)
+}
+
+// during keeps the spans that reach into the axis, so that a close look at a long schedule is drawn like a short one.
+func (o Axis) during(spans *frame.Frame) *frame.Frame {
+	from, hasFrom := spans.Lookup("from")
+	to, hasTo := spans.Lookup("to")
+	if !hasFrom || !hasTo || o.Min == nil && o.Max == nil {
+		return spans
+	}
+	return spans.Filter(func(row int) bool {
+		return (o.Min == nil || to.Float(row) > *o.Min) && (o.Max == nil || from.Float(row) < *o.Max)
+	})
 }
 
 // tintOf gives all spans of a job one colour, and jobs that follow each other different ones.

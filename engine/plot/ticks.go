@@ -114,6 +114,9 @@ func (s *scale) logTicks(room int) []gonum.Tick {
 			tick := gonum.Tick{Value: digit * power * s.size}
 			if digit == 1 || (digit == 2 || digit == 5) && decades < 2 {
 				tick.Label = tickLabel(digit*power, power, digit*power)
+				if digit*power >= 1e3 && digit*power < 1e4 {
+					tick.Label = units.Count(int(digit * power))
+				}
 				major = append(major, tick)
 			} else if decades <= 6 {
 				minor = append(minor, tick)
