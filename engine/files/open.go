@@ -15,7 +15,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
 
 	"patina/engine/report"
 )
@@ -132,7 +131,7 @@ func (f *File) decompress(archive io.Reader) (err error) {
 	case "bzip2":
 		f.content = bzip2.NewReader(archive)
 	case "xz":
-		f.content, err = xz.NewReader(archive)
+		f.content, err = newXZReader(archive)
 	case "zstd":
 		var decoder *zstd.Decoder
 		decoder, err = zstd.NewReader(archive, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -30,7 +31,11 @@ func Read(ctx context.Context, path string, options ReadOptions) (*Frame, error)
 		return nil, err
 	}
 	defer file.Close()
-	source, isJSON, err := sniffJSON(file)
+	return readFrom(ctx, path, file, options)
+}
+
+func readFrom(ctx context.Context, path string, text io.Reader, options ReadOptions) (*Frame, error) {
+	source, isJSON, err := sniffJSON(text)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"patina/engine/files"
@@ -74,8 +75,8 @@ func (f *Frame) writeDelimited(out *bufio.Writer, separator byte) {
 			switch {
 			case row < 0:
 				cell = quoteCell(c.Name)
-			case len(f.columns) == 1 && c.Missing(row):
-				cell = `""` // an empty line would be no row
+			case i == 0 && !slices.ContainsFunc(f.columns, func(c Column) bool { return !c.Missing(row) }):
+				cell = `""` // else it would pass for an empty row
 			case c.Kind == Text:
 				cell = quoteCell(c.text(row))
 			default:

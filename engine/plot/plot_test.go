@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/xml"
 	"errors"
+	"flag"
 	"fmt"
 	"image/png"
 	"io"
@@ -25,6 +26,11 @@ import (
 	"patina/engine/stats"
 	"patina/engine/units"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line may still give another
+	m.Run()
+}
 
 type kind func(context.Context, *frame.Frame, Options) (*Figure, error)
 

@@ -77,7 +77,10 @@ func (r *Reader) takeHeader(l layout) error {
 		header.cells = header.uncommented(r.separator)
 	}
 	r.setFields(header.cells)
-	r.header, r.firstLine = bytes.Clone(r.text), r.lines.Number()+1
+	r.firstLine = r.lines.Number() + 1
+	if slices.ContainsFunc(l.records[1:], func(rec record) bool { return rec.values > header.values }) {
+		r.header = bytes.Clone(r.text) // among nothing but words, it might be data too
+	}
 	if found, ok := l.unitsRow(); ok {
 		for i, unit := range found[:min(len(found), len(r.fields))] {
 			if unit != (Unit{}) {

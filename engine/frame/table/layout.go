@@ -54,7 +54,7 @@ func detect(sample []byte, options Options) layout {
 		if bytes.IndexByte(sample, separator) < 0 {
 			continue
 		}
-		if l := try(separator, nil); l.width > 1 && l.agreeing > best.agreeing && !l.splitsNumbers(options) {
+		if l := try(separator, nil); l.width > 1 && l.beats(best) && !l.splitsNumbers(options) {
 			best = l
 		}
 	}
@@ -65,6 +65,20 @@ func detect(sample []byte, options Options) layout {
 		return l
 	}
 	return try(0, nil)
+}
+
+// beats needs a clear lead to win if it takes the other's header for a title, as the commas within sacct's cells would.
+func (l *layout) beats(other layout) bool {
+	if other.agreeing > 0 && (l.explainsMore(&other) || other.explainsMore(l)) {
+		return l.explainsMore(&other)
+	}
+	return l.agreeing > 2*other.agreeing || l.agreeing > other.agreeing && l.records[0].line <= other.records[0].line
+}
+
+// explainsMore reports whether every record agrees, from a line that the other passes over.
+func (l *layout) explainsMore(other *layout) bool {
+	return l.agreeing > 1 && l.agreeing == len(l.records) &&
+		(l.records[0].line < other.records[0].line || len(other.records[0].cells) == 1)
 }
 
 // declaredSeparator reads the line "sep=;" that spreadsheets honour.

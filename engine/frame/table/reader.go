@@ -21,6 +21,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"patina/engine/files"
@@ -121,7 +122,7 @@ func (r *Reader) isData() bool {
 	case len(first) > 0 && isDigit(first[0]):
 		return !bytes.Equal(r.text, r.header)
 	case r.blank():
-		return len(r.fields) == 1 && r.anyQuoted // how a lone missing cell is written
+		return r.anyQuoted && !slices.Contains(r.quoted[1:], true) // "",, is how a row of missing cells is written
 	case bytes.Equal(bytes.TrimPrefix(r.text, []byte("\ufeff")), r.header), r.isRule(),
 		r.isComment() && r.width() != len(r.fields), r.isFence():
 		return false

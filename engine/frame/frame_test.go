@@ -1,0 +1,188 @@
+package frame
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/mattn/go-runewidth"
+	"pgregory.net/rapid"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line may still give another
+	m.Run()
+}
+
+func sample() *Frame {
+	return Must(
+		Texts("rule", []string{"easy", "岭杯\x1b[2J", ""}),
+		Numbers("wait", []float64{5400, 9000, math.NaN()}).WithUnit("s"),
+		Numbers("gain", []float64{0.1234, -0.05, 0}).WithUnit("share"),
+		Bools("ok", []bool{true, false, true}),
+	)
+}
+
+func wantText(t *testing.T, got, want string) {
+	t.Helper()
+	if strings.Trim(got, "\n") != strings.Trim(want, "\n") {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestPrinting(t *testing.T) {
+	wantText(t, sample().String(), `
+rule          wait   gain  ok
+easy         1.5 h  12.3%  true
+岭杯\x1b[2J  2.5 h  -5.0%  false
+-                -   0.0%  true`)
+	wantText(t, sample().Layout(28, 2), `
+   rule    wait   gain  ok
+1  easy  90 min  12.3%  true
+…
+3  -          -   0.0%  true
+3 rows, 4 columns`)
+}
+
+func TestPrintingFitsAndHidesNothingInSilence(t *testing.T) {
+	var columns []Column
+	for i := range 12 {
+		columns = append(columns, Texts("name"+strconv.Itoa(i), slices.Repeat([]string{strings.Repeat("岭", 5*i)}, 100)))
+	}
+	for _, rows := range []int{2, 100} {
+		text := Must(columns...).Slice(0, rows).Layout(60, DefaultRows)
+		for line := range strings.Lines(text) {
+			if runewidth.StringWidth(line) > 60 {
+				t.Errorf("too wide: %s", line)
+			}
+		}
+		if !strings.Contains(text, "name11") || strings.Contains(text, "100 rows, 12 columns") != (rows == 100) {
+			t.Errorf("got\n%s", text)
+		}
+	}
+}
+
+func TestReadableNumbers(t *testing.T) {
+	for want, c := range map[string]Column{
+		"1.4 2.0":               Numbers("", []float64{1.4, 2}),
+		"2018 1535348017":       Numbers("", []float64{2018, 1535348017}),
+		"0.333 66.667":          Numbers("", []float64{1. / 3, 200. / 3}),
+		"1e-09 0.5 inf":         Numbers("", []float64{1e-9, 0.5, math.Inf(1)}),
+		"10 s 10 d":             Numbers("", []float64{10, 864000}).WithUnit("s"),
+		"0.9 kW 1.5 kW":         Numbers("", []float64{900, 1500}).WithUnit("W"),
+		"1970-01-01 1970-01-02": Numbers("", []float64{0, 86400}).WithUnit(Date),
+		"1970-01-01 00:00:59 -": Numbers("", []float64{59, math.NaN()}).WithUnit(Date),
+	} {
+		wantText(t, strings.Join(c.Readable(), " "), want)
+	}
+}
+
+func TestTextStaysText(t *testing.T) {
+	f := Must(Texts("a_b", []string{`=1+1`, `<b>|*x* _y_ 5% \end{a} & $`}), Numbers("n", []float64{-1, 2}))
+	wantText(t, encoded(f, "csv"), `
+a_b,n
+'=1+1,-1
+"<b>|*x* _y_ 5% \end{a} & $",2`)
+	wantText(t, encoded(f, "markdown"), `
+| a_b                                  |   n |
+| ------------------------------------ | --: |
+| =1+1                                 |  -1 |
+| \<b\>\|\*x\* \_y\_ 5% \\end{a} \& \$ |   2 |`)
+	if want := `\textless{}b\textgreater{}\textbar{}{*}x{*} \_y\_ 5\% \textbackslash{}end\{a\} \& \$ &  2 \\`; !strings.Contains(encoded(f, "latex"), want) {
+		t.Errorf("got\n%s", encoded(f, "latex"))
+	}
+}
+
+func TestSorting(t *testing.T) {
+	f := Must(Texts("a", []string{"gpu10", "", "1.45", "gpu2", "1.5", "cpu", "gpu2"}), Integers("row", Sequence(7)))
+	for key, want := range map[string][]float64{"a": {2, 4, 5, 3, 6, 0, 1}, "-a": {0, 3, 6, 5, 4, 2, 1}} {
+		if sorted, _ := f.Sort(key); !slices.Equal(sorted.columns[1].Floats(), want) {
+			t.Errorf("by %s:\n%v", key, sorted)
+		}
+	}
+}
+
+// The quantiles are those of R's quantile(c(1, 2, 4, 8, 16), q).
+func TestStatistics(t *testing.T) {
+	c := Numbers("", []float64{16, math.NaN(), 1, 4, 2, 8})
+	got := fmt.Sprintf("%.6g", []float64{c.Sum(), c.Mean(), c.Std(), c.Min(), c.Max(), c.Quantile(0.1), c.Quantile(0.9), c.Quantile(1)})
+	wantText(t, got, "[31 6.2 6.09918 1 16 1.4 12.8 16]")
+	if got := Numbers("", []float64{1, math.Inf(1), 1}).Sum(); !math.IsInf(got, 1) {
+		t.Errorf("an infinite sum is %v", got)
+	}
+}
+
+func TestJoinAgainstNestedLoops(t *testing.T) {
+	keys := rapid.SliceOfN(rapid.SampledFrom([]float64{0, math.Copysign(0, -1), 1, 2, math.NaN()}), 0, 6)
+	rapid.Check(t, func(t *rapid.T) {
+		a, b := keys.Draw(t, "a"), keys.Draw(t, "b")
+		var left, right []float64
+		for i := range a {
+			for j := range b {
+				if a[i] == b[j] {
+					left, right = append(left, float64(i)), append(right, float64(j))
+				}
+			}
+		}
+		keyed := func(keys []float64) *Frame { return Must(Numbers("key", keys), Integers("row", Sequence(len(keys)))) }
+		got, err := keyed(a).Join(keyed(b), []string{"key"}, false)
+		if err != nil || !slices.Equal(got.columns[1].Floats(), left) || !slices.Equal(got.columns[2].Floats(), right) {
+			t.Fatalf("got %v, %v", got, err)
+		}
+	})
+}
+
+func TestExplosionsAreRefused(t *testing.T) {
+	const n = 31623 // the first whose square is past MaxCells
+	f := Must(Integers("a", Sequence(n)), Integers("b", Sequence(n)), Integers("same", make([]int, n)))
+	_, errJoin := f.Join(f, []string{"same"}, false)
+	_, errPivot := f.Pivot([]string{"a"}, []string{"b"}, "same", "")
+	for _, err := range []error{errJoin, errPivot} {
+		if err == nil || !strings.Contains(err.Error(), "limit of 10^9 cells") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestTextBuilderOutgrowsItsDictionary(t *testing.T) {
+	var b TextBuilder
+	for i := range 3 * maxWords {
+		b.Append([]byte(strconv.Itoa(i / 2)))
+	}
+	c := b.Column("id")
+	for i := range 3 * maxWords {
+		if c.Text(i) != strconv.Itoa(i/2) {
+			t.Fatalf("row %d is %q", i, c.Text(i))
+		}
+	}
+}
+
+func TestStoredFrameOpens(t *testing.T) {
+	stored, err := os.ReadFile("testdata/frame-v1.bin")
+	var got Frame
+	if err := errors.Join(err, got.UnmarshalBinary(stored)); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, got.String(), sample().String())
+	if again, _ := got.Take(Sequence(3)).MarshalBinary(); !bytes.Equal(again, stored) {
+		t.Error("an equal frame gives other bytes")
+	}
+}
+
+func FuzzUnmarshal(f *testing.F) {
+	data, _ := sample().MarshalBinary()
+	f.Add(data)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var got Frame
+		if got.UnmarshalBinary(data) == nil && got.Describe().Len() != len(got.columns) {
+			t.Errorf("got %v", &got)
+		}
+	})
+}
