@@ -143,6 +143,7 @@ func (e *experiment) predictCoupled(ctx context.Context, o Options, choices []*c
 			}
 		}
 	}
+	plans[choices[0].node].warnIfUnmixed(ctx)
 	return forEach(ctx, "leaving out pairs of apps", len(choices), func(ctx context.Context, i int) error {
 		c := choices[i]
 		m, err := plans[c.node].train(ctx, c.app[:]...)

@@ -145,6 +145,12 @@ func TestCouplingSeesTheNeighboursHeat(t *testing.T) {
 	}
 }
 
+func TestCouplingNodesThatAlwaysRanTheSameAppWarns(t *testing.T) {
+	ctx, warned := listening(t)
+	must(Train(ctx, lagNodes(), Options{Method: Ridge, Coupled: true}))
+	warned("never ran different apps together")
+}
+
 func TestWorkCanBeInterrupted(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -81,6 +81,7 @@ func (o Options) plan(ctx context.Context, t *Telemetry) ([]plan, error) {
 		}
 		plans = append(plans, p)
 	}
+	plans[0].warnIfUnmixed(ctx)
 	return plans, nil
 }
 
@@ -101,6 +102,15 @@ func (o Options) nodes(ctx context.Context, t *Telemetry) ([]node, error) {
 func (o Options) planFor(ctx context.Context, t *Telemetry, nodes []node) (plan, error) {
 	sessions, err := t.sessions(ctx, namesOf(nodes))
 	return plan{o, nodes, sessions}, err
+}
+
+// warnIfUnmixed is for coupled nodes that only ever ran the same app together, as the cards of one job do.
+func (p plan) warnIfUnmixed(ctx context.Context) {
+	mixed := func(s session) bool { return len(where(s, ofApp(s[0].app))) < len(s) }
+	if len(p.nodes) > 1 && !slices.ContainsFunc(p.sessions, mixed) {
+		report.Warnf(ctx, "the nodes never ran different apps together, so a coupled model cannot tell whose app heats which node: "+
+			"do not trust it to place apps")
+	}
 }
 
 func namesOf(nodes []node) []string {

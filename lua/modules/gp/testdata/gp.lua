@@ -5,9 +5,10 @@ end
 local data = frame.new(rows)
 
 test("one point has a closed form", function()
-  local options = { outputs = "y", kernel = "rbf", length = 2, variance = 3, noise = 1, scale = false, optimize = false }
-  local model = gp.train(frame.new{ { x = 0, y = 8 } }, options)
-  local mean, std = model:predict{ x = 2 }
+  local options =
+    { outputs = "y", kernel = "rbf", length = 2, variance = 3, noise = 1, scale = false, optimize = false }
+  local model = gp.train(frame.new { { x = 0, y = 8 } }, options)
+  local mean, std = model:predict { x = 2 }
   local k = 3 * math.exp(-0.5)
   expect.near(mean[1], k / 4 * 8)
   expect.near(std[1], math.sqrt(3 - k * k / 4))
@@ -25,7 +26,7 @@ test("rows and frames agree", function()
   expect.near(predicted[7].w_std, std[2], 1e-6)
   expect.equal(model:predict(data, { std = false }):names(), { "x", "z", "y", "w" })
   expect.equal(select(2, model:predict(data[7], { std = false })), nil)
-  expect.equal(#model:predict(data:where{ z = 9 }), 0)
+  expect.equal(#model:predict(data:where { z = 9 }), 0)
   expect.contains(model, "matern52 kernel, 40 rows")
 end)
 
@@ -50,8 +51,8 @@ test("refusals", function()
   expect.error("at least one column", gp.train, data, { outputs = "y", inputs = {} })
   expect.error("2 lengths for 3 inputs", gp.train, data, { outputs = "y", length = { 1, 2 } })
   expect.error("1e-100", gp.train, data, { outputs = "y", length = 1e-300 })
-  expect.error("no rows", gp.train, data:where{ z = 9 }, { outputs = "y" })
-  expect.error('row 2: "y" has no value', gp.train, frame.new{ { x = 1, y = 1 }, { x = 2 } }, { outputs = "y" })
+  expect.error("no rows", gp.train, data:where { z = 9 }, { outputs = "y" })
+  expect.error('row 2: "y" has no value', gp.train, frame.new { { x = 1, y = 1 }, { x = 2 } }, { outputs = "y" })
   local model = gp.train(data, { outputs = "y", inputs = "x" })
   expect.error('"x" of the row must be a finite number, got nil', model.predict, model, { y = 1 })
   expect.error("1e100", model.predict, model, { x = 1e200 })

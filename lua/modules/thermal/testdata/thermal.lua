@@ -1,7 +1,7 @@
-local telemetry = thermal.generate{ apps = 4, duration = 100 }
+local telemetry = thermal.generate { apps = 4, duration = 100 }
 local models = thermal.train(telemetry)
-local pair = telemetry:where{ run = "app01+app02" }
-local run = pair:where{ node = "upper" }
+local pair = telemetry:where { run = "app01+app02" }
+local run = pair:where { node = "upper" }
 
 test("models by node", function()
   expect.equal({ #models, models:names(), models.coupled }, { 2, { "lower", "upper" }, false })
@@ -28,7 +28,7 @@ end)
 
 test("a coupled model takes all its nodes", function()
   local coupled = thermal.train(telemetry, { coupled = true })
-  local both = coupled:rollout{ lower = pair, upper = pair }
+  local both = coupled:rollout { lower = pair, upper = pair }
   expect.equal(#both, #pair)
   expect.near(both:col("temp"):mean(), pair:col("temp"):mean(), 0.02)
   expect.error("alone", function() return coupled.upper end)
@@ -44,8 +44,8 @@ test("evaluate gives a row for each horizon", function()
 end)
 
 test("placement", function()
-  expect.equal({ thermal.assign{ { 60, 64 }, { 70, 81 } } }, { { 2, 1 }, 70 })
-  local linear = thermal.linear{ inlet = 0, resistance = 0.1 }
+  expect.equal({ thermal.assign { { 60, 64 }, { 70, 81 } } }, { { 2, 1 }, 70 })
+  local linear = thermal.linear { inlet = 0, resistance = 0.1 }
   expect.near(linear:temperature(250), 25)
   expect.equal(thermal.place({ upper = models.upper, chilled = linear }, { mine = run })[1].node, "chilled")
   expect.equal(thermal.place(models, { mine = run })[1].node, "lower")
@@ -70,7 +70,7 @@ test("refusals", function()
   expect.error('must include "temp"', thermal.train, telemetry, { physical = "power" })
   expect.error("named twice", thermal.train, telemetry, { features = "temp" })
   expect.error("is a key", thermal.train, telemetry, { features = "time" })
-  expect.error("two samples", thermal.train, telemetry:where{ time = 0 })
+  expect.error("two samples", thermal.train, telemetry:where { time = 0 })
   expect.error("two nodes", thermal.score_placement, run)
   expect.error("absolute zero", thermal.linear, { inlet = -300, resistance = 1 })
   expect.error("above 0", thermal.generate, { interval = 0 })
