@@ -1,9 +1,11 @@
 package thermal
 
 import (
+	"context"
 	"fmt"
 	"math"
 
+	"patina/engine/report"
 	"patina/engine/units"
 )
 
@@ -87,4 +89,10 @@ func (m *Model) consequence() string {
 		return "the prediction is an extrapolation"
 	}
 	return "such values count as the nearest ones seen"
+}
+
+func warnAll(ctx context.Context, messages []string) {
+	for _, message := range messages {
+		report.Warnf(ctx, "%s", message)
+	}
 }

@@ -129,7 +129,7 @@ func (t trial) wholeRun(ctx context.Context) error {
 	if t.series.length < 2 {
 		return nil
 	}
-	columns, err := t.stepper.rollout(ctx, t.series, t.series.stateAt(make([]float64, len(t.series.states)), 0))
+	columns, err := t.stepper.rollout(ctx, t.series, t.series.stateAt(make([]float64, len(t.series.states)), 0), fromPrediction)
 	for _, w := range t.watched {
 		measured, predicted := t.series.states[w.temp], columns[w.temp]
 		for i := 1; i < len(predicted); i++ {

@@ -15,7 +15,7 @@ func measuredTelemetry(t *testing.T, name string) *Telemetry {
 	return must(NewTelemetry(t.Context(), must(sensor.Read(t.Context(), []string{realdata.Path(t, "thermal/"+name)}, sensor.ReadOptions{}))))
 }
 
-// The oracle comes from an independent NumPy version of the default recipe.
+// The oracle comes from an independent version of the default recipe.
 func TestDefaultRecipeMatchesItsOracle(t *testing.T) {
 	var oracle struct {
 		HeldOut map[string]struct {

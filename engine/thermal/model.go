@@ -9,7 +9,6 @@ import (
 	"patina/engine/frame"
 	"patina/engine/gp"
 	"patina/engine/report"
-	"patina/engine/suggest"
 	"patina/engine/units"
 )
 
@@ -88,22 +87,33 @@ func checkValues(what string, names []string, values []float64) error {
 // Rollout predicts each run of the telemetry from its features alone, starting from state or, if that is nil, from
 // the run's first sample. Of several nodes' telemetry it takes its own node's.
 func (m *Model) Rollout(ctx context.Context, t *Telemetry, state []float64) (*frame.Frame, error) {
-	runs, err := t.runsFor(m.Node())
-	if err == nil && state != nil {
-		err = checkValues("state", m.nodes[0].Physical, state)
+	if state != nil {
+		if err := checkValues("state", m.nodes[0].Physical, state); err != nil {
+			return nil, err
+		}
 	}
+	return m.predictRuns(ctx, t, state, fromPrediction)
+}
+
+// Online is Rollout for a node that can be watched: each sample is predicted from the measured one before it.
+func (m *Model) Online(ctx context.Context, t *Telemetry) (*frame.Frame, error) {
+	return m.predictRuns(ctx, t, nil, fromMeasurement)
+}
+
+func (m *Model) predictRuns(ctx context.Context, t *Telemetry, start []float64, from origin) (*frame.Frame, error) {
+	runs, err := t.runsFor(m.Node())
 	if err != nil {
 		return nil, err
 	}
 	var predicted []*run
 	for _, r := range runs {
-		one, err := m.predict(ctx, session{r}, state)
+		one, err := m.predict(ctx, session{r}, start, from)
 		if err != nil {
 			return nil, err
 		}
 		predicted = append(predicted, one...)
 	}
-	m.warn(ctx, runs)
+	warnAll(ctx, m.doubts(0, runs))
 	return frameOf(predicted, m.nodes[0].Physical), nil
 }
 
@@ -116,7 +126,7 @@ func (t *Telemetry) runsFor(node string) ([]*run, error) {
 }
 
 // predict rolls a session out from start, or from its first sample, and gives each node's predicted run.
-func (m *Model) predict(ctx context.Context, s session, start []float64) ([]*run, error) {
+func (m *Model) predict(ctx context.Context, s session, start []float64, from origin) ([]*run, error) {
 	app, err := seriesOf(m.nodes, s, start == nil)
 	if err != nil {
 		return nil, err
@@ -124,7 +134,7 @@ func (m *Model) predict(ctx context.Context, s session, start []float64) ([]*run
 	if start == nil {
 		start = app.stateAt(make([]float64, m.stateSize()), 0)
 	}
-	columns, err := m.newStepper().rollout(ctx, app, start)
+	columns, err := m.newStepper().rollout(ctx, app, start, from)
 	if err != nil {
 		return nil, err
 	}
@@ -136,62 +146,4 @@ func (m *Model) predict(ctx context.Context, s session, start []float64) ([]*run
 		}
 	}
 	return runs, nil
-}
-
-// meanTemp is the node's mean temperature over rollouts of an app's runs, its own if it has some. A run of another
-// node began in that node's state, so it is given this one's usual start.
-func (m *Model) meanTemp(ctx context.Context, runs []*run) (float64, error) {
-	n := m.nodes[0]
-	var predicted []*run
-	for _, r := range preferNode(runs, n.Name) {
-		start := n.Start
-		if _, err := seriesOf(m.nodes, session{r}, true); err == nil && r.node == n.Name {
-			start = nil
-		}
-		one, err := m.predict(ctx, session{r}, start)
-		if err != nil {
-			return 0, err
-		}
-		predicted = append(predicted, one...)
-	}
-	return meanOf(predicted, tempColumn)
-}
-
-// Curve goes from the node's idle temperature to the mean of its rollouts of the app, which it reaches at the dynamic
-// power of the app's telemetry.
-func (m *Model) Curve(app string, t *Telemetry) (Curve, error) {
-	// An app that is this close to idle, as a share of idle power, has a rise per watt that is mostly noise.
-	const nearIdle = 0.05
-	n := m.nodes[0]
-	if !n.HasPower {
-		return Curve{}, fmt.Errorf("the thermal model of %q was trained without power, so it cannot follow a simulated node's", n.Name)
-	}
-	curve := Curve{base: n.IdleTemp, perDynamicWatt: n.RisePerWatt}
-	switch {
-	case app == "":
-		return curve, nil
-	case t == nil:
-		return Curve{}, fmt.Errorf("the thermal model of %q needs telemetry of app %q", n.Name, app)
-	case !t.HasApp(app):
-		return Curve{}, fmt.Errorf("in the telemetry: %w", suggest.Unknown("app", app, t.apps))
-	}
-	runs := preferNode(where(t.runs, ofApp(app)), n.Name)
-	temp, err := m.meanTemp(context.Background(), runs)
-	if err != nil {
-		return Curve{}, err
-	}
-	watts, err := meanOf(runs, powerColumn)
-	if dynamic := watts - n.IdlePower; dynamic > max(0, nearIdle*n.IdlePower) {
-		curve.perDynamicWatt = max(0, temp-n.IdleTemp) / dynamic
-	}
-	curve.Doubts = m.doubts(0, runs)
-	return curve, err
-}
-
-func (m *Model) warn(ctx context.Context, runs []*run) { warnAll(ctx, m.doubts(0, runs)) }
-
-func warnAll(ctx context.Context, messages []string) {
-	for _, message := range messages {
-		report.Warnf(ctx, "%s", message)
-	}
 }

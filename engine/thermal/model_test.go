@@ -104,12 +104,12 @@ func TestEvaluateAgainstRolloutsByHand(t *testing.T) {
 	m, test := must(must(Train(t.Context(), rest, Options{Method: Default})).Node("hot")), all.runs[4]
 	measured := test.values["temp"]
 
-	whole := must(m.predict(t.Context(), session{test}, nil))[0].values["temp"]
+	whole := must(m.predict(t.Context(), session{test}, nil, fromPrediction))[0].values["temp"]
 	near(t, "rollout", numbers(errs, "rollout_error")[row], floats.Distance(whole, measured, 1)/199, 1e-12)
 	near(t, "peak", numbers(errs, "peak_error")[row], math.Abs(slices.Max(whole)-slices.Max(measured)), 1e-12)
 	var ahead contest
 	for from := range 200 - 7 {
-		part := must(m.predict(t.Context(), session{test.take(frame.Sequence(200)[from : from+8])}, nil))
+		part := must(m.predict(t.Context(), session{test.take(frame.Sequence(200)[from : from+8])}, nil, fromPrediction))
 		ahead.add(measured[from+7], part[0].values["temp"][7], measured[from])
 	}
 	near(t, "step", numbers(errs, "step_error")[row], ahead.model.mean(), 1e-12)

@@ -85,7 +85,7 @@ func (ms *Models) Rollout(ctx context.Context, apps map[string]*Telemetry) (*fra
 		if err != nil {
 			return nil, err
 		}
-		runs, err := m.predict(ctx, s, nil)
+		runs, err := m.predict(ctx, s, nil, fromPrediction)
 		if err != nil {
 			return nil, err
 		}

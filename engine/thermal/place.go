@@ -45,7 +45,7 @@ func Place(ctx context.Context, nodes map[string]Response, apps map[string]*Tele
 	for a, n := range chosen {
 		names[a], reached[a] = nodeNames[n], temps[a][n]
 		if m, trained := nodes[names[a]].(*Model); trained {
-			m.warn(ctx, preferNode(apps[appNames[a]].runs, m.Node()))
+			warnAll(ctx, m.doubts(0, preferNode(apps[appNames[a]].runs, m.Node())))
 		}
 	}
 	return placementFrame(appNames, names, reached), nil
@@ -145,7 +145,7 @@ func (m *Model) meanTemps(ctx context.Context, runs [][]*run, start []float64) (
 		for k := range s {
 			s[k] = runs[k][i]
 		}
-		predicted, err := m.predict(ctx, s, start)
+		predicted, err := m.predict(ctx, s, start, fromPrediction)
 		if err != nil {
 			return nil, err
 		}

@@ -42,9 +42,16 @@ func (s *stepper) advance(state []float64, app series, sample int) {
 	s.States.clamp(state)
 }
 
-// rollout predicts a whole series, feeding each prediction back. It gives a column for each part of the state, which
-// begins with start.
-func (s *stepper) rollout(ctx context.Context, app series, start []float64) ([][]float64, error) {
+// An origin says which state each step of a rollout sets out from.
+type origin bool
+
+const (
+	fromPrediction  origin = false
+	fromMeasurement origin = true
+)
+
+// rollout predicts a whole series. It gives a column for each part of the state, which begins with start.
+func (s *stepper) rollout(ctx context.Context, app series, start []float64, from origin) ([][]float64, error) {
 	state, columns := make([]float64, len(start)), make([][]float64, len(start))
 	copy(state, start)
 	for j := range columns {
@@ -54,6 +61,9 @@ func (s *stepper) rollout(ctx context.Context, app series, start []float64) ([][
 	for i := 1; i < app.length; i++ {
 		if i%4096 == 0 && ctx.Err() != nil {
 			break
+		}
+		if from == fromMeasurement {
+			app.stateAt(state, i-1)
 		}
 		s.advance(state, app, i)
 		for j, v := range state {

@@ -1,6 +1,7 @@
 -- How well telemetry predicts a node's temperature, and whether the predictions place apps any cooler.
 --
--- The figures are numbered as in the paper that docs/thermal.md cites. No model has seen an app that it predicts.
+-- The figures are numbered as in Zhang and others, "Minimizing Thermal Variation Across System Components".
+-- No model has seen an app that it predicts.
 local METHODS = { "default", "paper", "ridge" }
 
 local args = cli.parse({
@@ -90,28 +91,12 @@ local on_node = telemetry:where({ node = typical.node })
 local others = on_node:where(function(row) return row.app ~= typical.app end)
 local model = thermal.train(others, { method = args.method, seed = args.seed })[typical.node]
 local run = on_node:where({ app = typical.app })
-run = run:where({ run = run[1].run }):sort("time"):where(function(row)
-  for _, names in ipairs({ model.features, model.physical }) do
-    for _, name in ipairs(names) do
-      if row[name] == nil then
-        return false
-      end
-    end
-  end
-  return true
-end)
-local trace = run
-  :select("time", "temp")
-  :rename({ temp = "measured" })
-  :with(
-    "online",
-    function(_, i) return i > 1 and model:step(run[i], run[i - 1], run[i - 1]).temp or nil end,
-    { unit = "°C" }
-  )
-  :with("static", model:rollout(run):col("temp"))
-local title = titled(("%s on %s"):format(typical.app, typical.node))
-save("2a-online", plot.line(trace, { x = "time", y = { "measured", "online" }, ylabel = "temperature", title = title }))
-save("2b-static", plot.line(trace, { x = "time", y = { "measured", "static" }, ylabel = "temperature", title = title }))
+run = run:where({ run = run[1].run })
+for name, predicted in pairs({ ["2a-online"] = model:online(run), ["2b-static"] = model:rollout(run) }) do
+  local trace = frame.concat({ run:with("series", "measured"), predicted:with("series", name:sub(4) .. " prediction") })
+  local title = titled(("%s on %s"):format(typical.app, typical.node))
+  save(name, plot.line(trace, { x = "time", y = "temp", by = "series", ylabel = "temperature", title = title }))
+end
 
 -- Figures 5 and 6: of two ways to put two apps on two nodes, is the one predicted to be cooler really so?
 local rows = {}

@@ -108,6 +108,20 @@ var modelClass = &bind.Class[*thermal.Model]{
 			Returns: frameKind,
 			Run:     rollout,
 		},
+		{
+			Name:    "online",
+			Doc:     "Predicts each sample from the measured one before it. Gives a frame like that of `rollout`.",
+			Example: trained + oneRun + "print(models.upper:online(run):head())",
+			Params:  []bind.Param{{Name: "telemetry", Kind: frameKind, Doc: "As for `rollout`."}},
+			Returns: frameKind,
+			Run: func(c *bind.Call, m *thermal.Model) (any, error) {
+				t, err := telemetryOf(c)
+				if err != nil {
+					return nil, err
+				}
+				return m.Online(c.Context(), t)
+			},
+		},
 	},
 }
 

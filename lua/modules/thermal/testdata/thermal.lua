@@ -20,6 +20,7 @@ test("a rollout is a chain of steps", function()
     state = models.upper:step(run[i], run[i - 1], state)
   end
   expect.near(state.temp, predicted[#run].temp)
+  expect.near(models.upper:online(run)[9].temp, models.upper:step(run[9], run[8], run[8]).temp)
   expect.equal(models.upper:rollout(run)[1].temp, run[1].temp)
   expect.equal(#models.upper:rollout(run:select("time", "scalar", "vector", "memory"), state), #run)
   expect.error('"power" of state', models.upper.step, models.upper, run[2], run[1], { temp = 50 })
