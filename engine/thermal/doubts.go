@@ -18,15 +18,8 @@ type excursion struct {
 	distance         float64 // in standard deviations, or halves of the range by the paper's method
 }
 
-// outside checks a series of all the model's nodes.
-func (m *Model) outside(app series) excursion {
-	var far excursion
-	columns := app.features
-	for k, n := range m.nodes {
-		m.addExcursion(&far, k, columns[:len(n.Features)], app.length)
-		columns = columns[len(n.Features):]
-	}
-	return far
+func (e excursion) String() string {
+	return fmt.Sprintf("%q reaches %s, against %s to %s", e.feature, units.Number(e.value), units.Number(e.low), units.Number(e.high))
 }
 
 // addExcursion checks the features of the k-th node.
@@ -72,9 +65,9 @@ func (m *Model) doubts(k int, runs []*run) []string {
 	for _, app := range distinct(runs, func(r *run) string { return r.app }) {
 		own := where(runs, ofApp(app))
 		if far := m.excursionOf(k, own); far.samples > 0 {
-			doubts = append(doubts, fmt.Sprintf("app %q lies outside what %q was trained on in %s of its samples (%q reaches %s, against %s to %s): %s",
+			doubts = append(doubts, fmt.Sprintf("app %q lies outside what %q was trained on in %s of its samples (%v): %s",
 				app, far.node, units.Format(float64(far.samples)/float64(samplesIn(own)), "share"),
-				far.feature, units.Number(far.value), units.Number(far.low), units.Number(far.high), m.consequence()))
+				far, m.consequence()))
 		}
 	}
 	if interval := usualInterval(runs); interval > 0 && m.interval > 0 && math.Abs(math.Log(interval/m.interval)) > math.Log(otherPace) {

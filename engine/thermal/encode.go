@@ -32,7 +32,7 @@ func (m *Model) UnmarshalBinary(data []byte) error {
 	if !w.valid() || len(w.Nodes) != 1 {
 		return errDamagedModel
 	}
-	*m = *w.model()
+	m.load(w)
 	return nil
 }
 
@@ -56,7 +56,7 @@ func (ms *Models) UnmarshalBinary(data []byte) error {
 		if !w.valid() || len(wires) > 1 && len(w.Nodes) > 1 {
 			return errDamagedModel
 		}
-		models = append(models, w.model())
+		models = append(models, new(Model).load(w))
 	}
 	if models == nil {
 		return errDamagedModel
@@ -65,7 +65,10 @@ func (ms *Models) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-func (w modelWire) model() *Model { return &Model{w.Nodes, w.Dynamics, w.Samples, w.Interval} }
+func (m *Model) load(w modelWire) *Model {
+	m.nodes, m.dynamics, m.samples, m.interval = w.Nodes, w.Dynamics, w.Samples, w.Interval
+	return m
+}
 
 func (w modelWire) valid() bool {
 	features, states := 0, 0

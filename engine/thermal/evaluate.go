@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"patina/engine/frame"
-	"patina/engine/report"
 	"patina/engine/units"
 )
 
@@ -32,6 +31,7 @@ func (c *contest) add(measured, predicted, start float64) {
 // A verdict is how well one node's model predicted one app that it had not seen.
 type verdict struct {
 	node, app     string
+	interval      float64   // seconds between samples
 	horizons      []float64 // seconds
 	ahead         []contest // at each horizon
 	rollout, peak contest
@@ -62,7 +62,7 @@ func Evaluate(ctx context.Context, t *Telemetry, o Options, horizons []float64) 
 	if o.Coupled {
 		slices.SortStableFunc(all, func(a, b *verdict) int { return slices.Index(t.nodes, a.node) - slices.Index(t.nodes, b.node) })
 	}
-	warnOfVerdicts(ctx, all, horizons)
+	warnOfHorizons(ctx, all, horizons)
 	return verdictFrame(all), nil
 }
 
@@ -77,12 +77,16 @@ func (p plan) judge(ctx context.Context, app string, horizons []float64) ([]*ver
 		return nil, err
 	}
 	// The pace is that of all the runs, so that a horizon is the same for every app.
-	steps, seconds := stepsAhead(horizons, cmp.Or(usualInterval(runsAt(p.sessions, 0)), 1))
+	interval := cmp.Or(usualInterval(runsAt(p.sessions, 0)), 1)
+	if len(horizons) == 0 {
+		horizons = []float64{interval}
+	}
+	steps := mapped(horizons, func(horizon float64) int { return stepsTo(horizon, interval) })
 	verdicts := make([]*verdict, len(p.nodes))
 	for k, n := range p.nodes {
 		if runs := where(runsAt(tests, k), ofApp(app)); runs != nil {
 			outside := float64(m.excursionOf(k, runs).samples) / float64(samplesIn(runs))
-			verdicts[k] = &verdict{node: n.Name, app: app, horizons: seconds, ahead: make([]contest, len(steps)), outside: outside}
+			verdicts[k] = &verdict{node: n.Name, app: app, interval: interval, horizons: horizons, ahead: make([]contest, len(steps)), outside: outside}
 		}
 	}
 	for _, s := range tests {
@@ -102,15 +106,9 @@ func (p plan) judge(ctx context.Context, app string, horizons []float64) ([]*ver
 	return slices.DeleteFunc(verdicts, func(v *verdict) bool { return v == nil }), nil
 }
 
-// stepsAhead rounds each horizon to a whole number of steps, at least one.
-func stepsAhead(horizons []float64, interval float64) (steps []int, seconds []float64) {
-	if len(horizons) == 0 {
-		horizons = []float64{interval}
-	}
-	for _, horizon := range horizons {
-		steps = append(steps, int(min(max(1, math.Round(horizon/interval)), math.MaxInt32)))
-	}
-	return steps, horizons
+// stepsTo rounds a horizon to a whole number of steps, at least one.
+func stepsTo(horizon, interval float64) int {
+	return int(min(max(1, math.Round(horizon/interval)), math.MaxInt32))
 }
 
 // A trial is one session, predicted for the nodes that run the left-out app in it.
@@ -167,26 +165,20 @@ func (t trial) lookAhead(ctx context.Context, steps []int) error {
 	return ctx.Err()
 }
 
-func warnOfVerdicts(ctx context.Context, verdicts []*verdict, horizons []float64) {
-	const often = 0.25
-	var unlike []string
-	tooFar := math.Inf(1)
+func warnOfHorizons(ctx context.Context, verdicts []*verdict, horizons []float64) {
+	const closeEnough = 0.1
+	var tooFar, rounded string
 	for _, v := range verdicts {
-		if v.outside > often {
-			unlike = union(unlike, []string{v.app})
-		}
 		for h, horizon := range horizons {
+			asked, taken := units.Format(horizon, "s"), v.interval*float64(stepsTo(horizon, v.interval))
 			if v.ahead[h].model.count == 0 {
-				tooFar = min(tooFar, horizon)
+				tooFar = cmp.Or(tooFar, "some apps have no run as long as the horizon of "+asked+", and so no step_error")
+			} else if math.Abs(taken/horizon-1) > closeEnough {
+				rounded = cmp.Or(rounded, "the samples are "+units.Format(v.interval, "s")+" apart, so the horizon of "+asked+" is really "+units.Format(taken, "s"))
 			}
 		}
 	}
-	if unlike != nil {
-		report.Warnf(ctx, "over a quarter of the samples lie outside what the other apps cover, for %s: see the column outside", listed(unlike))
-	}
-	if finite(tooFar) {
-		report.Warnf(ctx, "some apps have no run as long as the horizon of %s, and so no step_error", units.Format(tooFar, "s"))
-	}
+	warnAll(ctx, slices.DeleteFunc([]string{tooFar, rounded}, func(message string) bool { return message == "" }))
 }
 
 func verdictFrame(verdicts []*verdict) *frame.Frame {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"patina/engine/frame"
 	"patina/engine/gp"
@@ -19,6 +20,8 @@ type Model struct {
 	dynamics dynamics
 	samples  int     // trained on
 	interval float64 // seconds between them; 0 if unknown
+
+	stepWarned atomic.Bool // so that a loop of steps warns once
 }
 
 // Node names the model's node.
@@ -63,9 +66,10 @@ func (m *Model) Step(ctx context.Context, now, before, state []float64) ([]float
 	for j := range now {
 		app.features = append(app.features, []float64{before[j], now[j]})
 	}
-	if far := m.outside(app); far.samples > 0 {
-		// The message has no figures, so that a loop of steps says the same each time.
-		report.Warnf(ctx, "%q lies outside what %q was trained on: %s", far.feature, far.node, m.consequence())
+	var far excursion
+	m.addExcursion(&far, 0, app.features, app.length)
+	if far.samples > 0 && !m.stepWarned.Swap(true) {
+		report.Warnf(ctx, "a step lies outside what %q was trained on (%v): %s; this is said once for each model", far.node, far, m.consequence())
 	}
 	next := slices.Clone(state)
 	m.newStepper().advance(next, app, 1)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"patina/engine/frame"
+	"patina/engine/report"
 )
 
 func TestEveryMethodLearnsAFirstOrderLag(t *testing.T) {
@@ -77,6 +78,16 @@ func TestAnAppOutsideTheTrainingIsClampedWithAWarning(t *testing.T) {
 	}
 }
 
+func TestALoopOfStepsWarnsOnce(t *testing.T) {
+	m, log := smallModels(Ridge, false).models[0], new(report.Log)
+	for range 3 {
+		must(m.Step(report.With(t.Context(), log), []float64{9}, []float64{9}, []float64{30, 50}))
+	}
+	if got := log.Warnings(); len(got) != 1 {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestCurveOfATrainedModel(t *testing.T) {
 	all := lagNodes()
 	m := must(must(Train(t.Context(), all, Options{Method: Default})).Node("hot"))
@@ -115,13 +126,14 @@ func TestEvaluateAgainstRolloutsByHand(t *testing.T) {
 	near(t, "step", numbers(errs, "step_error")[row], ahead.model.mean(), 1e-12)
 	near(t, "persistence", numbers(errs, "persistence_step_error")[row], floats.Distance(measured[7:], measured[:193], 1)/193, 1e-12)
 	near(t, "outside", numbers(errs, "outside")[row], 0, 0)
+	near(t, "outside for the heaviest app", numbers(errs, "outside")[row+2], 190.0/200, 0)
 
 	ctx, warned := listening(t)
-	if tooFar := must(Evaluate(ctx, all, Options{Method: Ridge}, []float64{1e300})); !math.IsNaN(numbers(tooFar, "step_error")[0]) {
+	if tooFar := must(Evaluate(ctx, all, Options{Method: Ridge}, []float64{1e300, 0.2})); !math.IsNaN(numbers(tooFar, "step_error")[0]) {
 		t.Error("there is an error for a horizon longer than the run")
 	}
 	warned("no run as long as the horizon")
-	warned("outside what the other apps cover, for high")
+	warned("is really 1 s")
 	_, err := Evaluate(ctx, only(all, "hot", "mid"), Options{Method: Ridge}, nil)
 	refused(t, err, "needs runs of other apps")
 }

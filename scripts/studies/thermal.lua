@@ -32,6 +32,14 @@ if not args.telemetry then
   print("The telemetry is synthetic: a physical model of two stacked cards. Give your own with --telemetry FILE.")
 end
 print(("Nodes: %d. Apps: %d. Samples: %d."):format(#nodes, #apps, #telemetry))
+if #apps == 1 then
+  print("With one app, each quarter of it is predicted from the rest. An app that is really new will be harder.")
+  local start, finish = telemetry:col("time"):min(), telemetry:col("time"):max()
+  telemetry = telemetry:with(
+    "app",
+    function(row) return "quarter " .. math.min(4, 1 + math.floor(4 * (row.time - start) / math.max(finish - start, 1))) end
+  )
+end
 
 ---@param name string
 ---@param figure plot.Figure
@@ -72,6 +80,10 @@ save(
 errors = errors:where({ horizon = args.horizons[1] })
 print(("\nMean error %g s ahead, over a whole run, and at its peak"):format(args.horizons[1]))
 print(errors:group("method"):summarize({ step_error = "mean", rollout_error = "mean", peak_error = "mean" }))
+local unlike = evaluations[1]:where(function(row) return row.outside > 0.25 end):col("app"):distinct()
+if #unlike > 0 then
+  print("Often outside what the other apps cover: " .. table.concat(unlike, ", "))
+end
 
 -- Figure 4: the error for each app.
 errors = errors:where({ method = args.method })
