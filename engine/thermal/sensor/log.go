@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"patina/engine/frame"
 	"patina/engine/frame/table"
@@ -75,11 +76,13 @@ func (l *log) telemetry(ctx context.Context, o ReadOptions) (*frame.Frame, error
 		run = splitAtPauses(ctx, times, run)
 	}
 	columns := []frame.Column{node, app, run, frame.Numbers("time", times).WithUnit("s"), temp, power}
+	taken := roles()
 	for _, c := range l.features {
-		if slices.Contains(roles(), c.Name) { // another column was chosen for that role
-			c = c.WithName("other_" + c.Name)
+		name := cmp.Or(snakeCase(c.Name), c.Name)
+		for slices.Contains(taken, name) {
+			name = "other_" + name
 		}
-		columns = append(columns, c)
+		columns, taken = append(columns, c.WithName(name)), append(taken, name)
 	}
 	return frame.New(columns...)
 }
@@ -206,8 +209,18 @@ func splitAtPauses(ctx context.Context, times []float64, run frame.Column) frame
 	return frame.LazyTexts(run.Name, len(times), func(row int) string { return fmt.Sprintf("%s.%d", run.Text(row), parts[row]+1) })
 }
 
-// snakeCase joins the letters and digits of a heading's words with underscores.
+// snakeCase gives the words of a heading in lower case, with underscores between: "Inlet Temp" and "inletTemp" alike.
 func snakeCase(heading string) string {
-	words := strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	return strings.Join(words, "_")
+	var spaced strings.Builder
+	last := ' '
+	for _, r := range heading {
+		if unicode.IsLower(last) && unicode.IsUpper(r) {
+			spaced.WriteByte(' ')
+		}
+		if last = r; !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) {
+			r = ' '
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+	}
+	return strings.Join(strings.Fields(spaced.String()), "_")
 }

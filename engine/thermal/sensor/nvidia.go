@@ -3,7 +3,6 @@ package sensor
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"patina/engine/frame"
@@ -43,13 +42,8 @@ func readNvidia(ctx context.Context, r *table.Reader, o ReadOptions) (*log, erro
 	l.features = slices.DeleteFunc(l.features, func(c frame.Column) bool {
 		return c.Kind == frame.Text || slices.Contains(identities, strings.ToLower(c.Name))
 	})
-	var taken []string
 	for i, c := range l.features {
-		name := nvidiaName(snakeCase(c.Name))
-		if name == "" || slices.Contains(taken, name) {
-			name += "_" + strconv.Itoa(i+1)
-		}
-		l.features[i], taken = c.WithName(name), append(taken, name)
+		l.features[i] = c.WithName(nvidiaName(snakeCase(c.Name)))
 	}
 	return l, nil
 }

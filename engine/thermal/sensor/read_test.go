@@ -67,6 +67,10 @@ var readable = []struct {
 		want: "node,app,run,time,temp,power\nn1,log,1,0,40,250\nn1,log,1,30,40,500",
 	},
 	{
+		name: "spellings", text: "TIME,Temp,Power,GPU Util,inletTemp,Größe\n0,40,100,1,2,3\n",
+		want: "node,app,run,time,temp,power,gpu_util,inlet_temp,größe\nnode,log,1,0,40,100,1,2,3",
+	},
+	{
 		name: "other headings, no times", text: ",card,die,temp,power\n0,a,70,20,9\n1,b,71,21,8\n2,a,72,22,7\n",
 		options: ReadOptions{Node: "host", App: "lu", Run: "r", Interval: 2, Columns: map[string]string{"temp": "die"}},
 		want:    "node,app,run,time,temp,power,other_temp\nhost/a,lu,r,0,70,9,20\nhost/b,lu,r,0,71,8,21\nhost/a,lu,r,2,72,7,22", warning: "row numbers",

@@ -2,7 +2,6 @@ package sensor
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -148,7 +147,7 @@ func (t *turbostatTable) log(o ReadOptions) (*log, error) {
 	// The new names let training tell readings of heat from features.
 	words := strings.NewReplacer("%", "_pct_", "Watt", "_power", "Tmp", "_temp", "_J", "_energy")
 	for i, c := range l.features {
-		l.features[i] = c.WithName(cmp.Or(snakeCase(words.Replace(c.Name)), c.Name))
+		l.features[i] = c.WithName(words.Replace(c.Name))
 	}
 	return l, nil
 }
