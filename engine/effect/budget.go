@@ -11,15 +11,21 @@ import (
 // calendarCycle is how far ahead a calendar has to be read: after that it repeats.
 const calendarCycle = units.Year + units.Week
 
+// A Response brings the draw within the budget. If it holds jobs back, it says so, and is asked again when there
+// is more room.
+type Response func(p sim.Pass) (holding bool, err error)
+
 // Budget limits the machine's power. It is the source of the limit's changes, and sees to it that the limit is kept.
 // It must be the last of the sources, since a repair raises the draw.
 type Budget struct {
-	// Respond is asked first when the draw is over the limit. If that is not enough, the newest jobs are evicted.
-	Respond func(p sim.Pass) error
+	// Respond, which may be nil, is asked when the draw is over the limit. If it does not do enough, the newest jobs
+	// are evicted.
+	Respond Response
 	// Drain starts no job that would break a coming cut.
 	Drain bool
-	// Recap lowers caps before anything is evicted, and raises them again when there is room. It may be nil.
-	Recap *Recap
+
+	holding     bool    // Respond wants to hear when there is more room
+	draw, limit float64 // as it left them
 
 	steps    Steps // from time 0; a calendar's are added as they are needed
 	current  int
@@ -126,41 +132,40 @@ func (b *Budget) exceeded(s *sim.State) bool {
 	return s.RunningCount() > 0 && sim.Slack(s.Power(), b.Limit()) < 0
 }
 
+func (b *Budget) hasRoom(s *sim.State) bool {
+	return b.holding && (s.Power() < b.draw || b.Limit() > b.limit)
+}
+
 // Next returns the time of the next change, or now if the draw calls for a response.
 func (b *Budget) Next(s *sim.State) float64 {
-	if b.exceeded(s) || b.Recap != nil && b.Recap.hasRoom(s) {
+	if b.exceeded(s) || b.hasRoom(s) {
 		return s.Now()
 	}
 	return b.step(b.current + 1).At
 }
 
 // Fire moves on to the present limit, and brings the draw within it.
-func (b *Budget) Fire(c sim.Control) error {
+func (b *Budget) Fire(c sim.Control) (err error) {
 	if b.catchUp(c.Now()) {
 		c.Disturb()
 	}
-	if b.Respond != nil && b.exceeded(c.State) {
-		if err := b.Respond(c.Pass); err != nil {
-			return err
-		}
+	if b.Respond != nil && (b.exceeded(c.State) || b.hasRoom(c.State)) {
+		b.holding, err = b.Respond(c.Pass)
 	}
-	if b.Recap != nil {
-		return b.Recap.fit(c.Pass)
+	for err == nil && b.exceeded(c.State) {
+		err = evictNewest(c.Pass)
 	}
-	for b.exceeded(c.State) {
-		if err := evictNewest(c.Pass); err != nil {
-			return err
-		}
-	}
-	return nil
+	b.draw, b.limit = c.Power(), b.Limit()
+	return err
 }
 
+// evictNewest evicts the job that started last, and of several the one that was submitted last.
 func evictNewest(p sim.Pass) error {
-	newest, latest := sim.NoJob, int32(-1)
+	newest, latest := sim.NoJob, math.Inf(-1)
 	for k := range p.RunningCount() {
 		job := p.Running(k).Job
-		if sequence := p.RunningJob(job).Sequence; sequence > latest {
-			newest, latest = job, sequence
+		if start := p.RunningJob(job).Start; start > latest || start == latest && job > newest {
+			newest, latest = job, start
 		}
 	}
 	return p.Evict(newest)

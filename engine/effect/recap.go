@@ -14,14 +14,13 @@ import (
 type Recap struct {
 	Power *Power
 
-	chosen      map[sim.JobID]chosenCaps // of the jobs that are held below them
-	draw, limit float64                  // as the last sharing left them
-	quote       sim.Quote
+	chosen map[sim.JobID]chosenCaps // of the jobs that are held below them
+	quote  sim.Quote
 }
 
 type chosenCaps struct {
-	sequence int32 // of the attempt
-	caps     map[int32]sim.Cap
+	attempt int32
+	caps    map[int32]sim.Cap
 }
 
 // A claim is a running job in a sharing.
@@ -33,38 +32,32 @@ type claim struct {
 	demand []int // for each part, an index into the demands, or -1
 }
 
-// hasRoom reports whether some job is held back, and something has changed since.
-func (r *Recap) hasRoom(s *sim.State) bool {
-	return len(r.chosen) > 0 && (s.Power() < r.draw || s.PowerLimit() > r.limit)
-}
-
-// fit sets the caps so that the budget holds, after evicting the newest jobs if even the lowest caps are too much.
-func (r *Recap) fit(p sim.Pass) error {
-	for p.RunningCount() > 0 && (len(r.chosen) > 0 || sim.Slack(p.Power(), p.PowerLimit()) < 0) {
+// Respond sets the caps so that the budget holds, after evicting the newest jobs if even the lowest caps are too much.
+func (r *Recap) Respond(p sim.Pass) (holding bool, err error) {
+	for p.RunningCount() > 0 {
 		claims, demands, fixed := r.gather(p.State)
-		choices, err := r.share(demands, (p.PowerLimit()-fixed)/r.Power.machine.PUE())
-		if _, short := errors.AsType[*power.ShortfallError](err); !short {
-			if err == nil {
-				err = r.apply(p, claims, demands, choices)
-			}
-			r.draw, r.limit = p.Power(), p.PowerLimit()
-			return err
+		choices, err := share(demands, (p.PowerLimit()-fixed)/r.Power.machine.PUE())
+		if _, short := errors.AsType[*power.ShortfallError](err); short {
+			err = evictNewest(p)
+		} else if err == nil {
+			err = r.apply(p, claims, demands, choices)
+			return len(r.chosen) > 0, err
 		}
-		if err := evictNewest(p); err != nil {
-			return err
+		if err != nil {
+			return false, err
 		}
 	}
-	clear(r.chosen)
-	return nil
+	return false, nil
 }
 
-func (*Recap) share(demands []power.Demand, watts float64) ([]power.Choice, error) {
+func share(demands []power.Demand, watts float64) ([]power.Choice, error) {
+	const rounding = 1e-9 // watts
 	var wanted float64
 	for _, d := range demands {
 		wanted += float64(d.Nodes) * d.Devices * d.MaxPower
 	}
 	switch {
-	case sim.Slack(wanted, watts) >= 0:
+	case wanted <= watts+rounding:
 		return nil, nil // all can have what they chose
 	case watts <= 0 || len(demands) == 0:
 		return nil, &power.ShortfallError{Budget: watts}
@@ -79,8 +72,8 @@ func (r *Recap) gather(s *sim.State) (claims []claim, demands []power.Demand, fi
 		job := s.Running(k).Job
 		running := s.RunningJob(job)
 		c := claim{job: job, chosen: r.chosen[job]}
-		if c.chosen.caps == nil || c.chosen.sequence != running.Sequence {
-			c.chosen = chosenCaps{running.Sequence, map[int32]sim.Cap{}}
+		if c.chosen.caps == nil || c.chosen.attempt != s.Attempts(job) {
+			c.chosen = chosenCaps{s.Attempts(job), map[int32]sim.Cap{}}
 			for _, part := range running.Parts {
 				c.chosen.caps[part.Group] = part.Cap
 			}

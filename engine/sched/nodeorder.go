@@ -39,6 +39,8 @@ func MovingNodeOrder(nodes int, keys Keys) sim.NodeOrder {
 	return &movingOrder{ranking: ranking{keys: keys, first: make([]float64, nodes)}, marked: make([]bool, nodes)}
 }
 
+func (m *movingOrder) Compare(a, b int32) int { return m.compareNodes(a, b) }
+
 func (m *movingOrder) mark(nodes nodeset.Set, as bool) {
 	for _, r := range nodes {
 		for node := r.Lo; node < r.Hi; node++ {

@@ -31,21 +31,16 @@ type attempt struct {
 
 // A RunningJob describes a job while it runs.
 type RunningJob struct {
-	Start, ExpectedEnd float64 // of this attempt
-	Frequency, Watts   float64
-	Copies             int
-	Nodes              nodeset.Set
-	Parts              []Part
-	Sequence           int32 // higher for an attempt that started later
+	Start     float64 // of this attempt
+	Frequency float64
+	Nodes     nodeset.Set
+	Parts     []Part
 }
 
 // RunningJob describes a job, which must be running.
 func (s *State) RunningJob(job JobID) RunningJob {
 	a := s.attemptOf(job)
-	return RunningJob{
-		Start: a.start, ExpectedEnd: max(a.expectedEnd, s.now), Frequency: a.course.frequency, Watts: a.watts,
-		Copies: len(a.copies), Nodes: a.nodes, Parts: a.parts, Sequence: a.copies[0].sequence,
-	}
+	return RunningJob{a.start, a.course.frequency, a.nodes, a.parts}
 }
 
 // HeldBy returns the nodes that a running job holds in the partition whose pass this is.
@@ -55,6 +50,9 @@ func (s *State) HeldBy(job JobID) nodeset.Set {
 	}
 	return s.within(s.view, s.attemptOf(job).nodes)
 }
+
+// ExpectedEnd returns when a running job is expected to end.
+func (s *State) ExpectedEnd(job JobID) float64 { return max(s.attemptOf(job).expectedEnd, s.now) }
 
 // WattsOf returns what a running job adds to the machine's draw.
 func (s *State) WattsOf(job JobID) float64 { return s.attemptOf(job).watts }
@@ -107,7 +105,7 @@ func (s *State) deal(a *attempt, q *Quote) {
 	size := s.jobs.Size[a.job]
 	for i := range q.Copies {
 		c := &a.copies[i]
-		c.Job, c.Attempt, c.Copy, c.sequence = a.job, a.number, i+1, int32(len(s.record.Spans))
+		c.Job, c.Attempt, c.Copy = a.job, a.number, i+1
 		c.Nodes = nodeset.Slice(c.Nodes, q.Nodes, i*size, size)
 	}
 }

@@ -37,6 +37,8 @@ type NodeOrder interface {
 	Rerank(s *State, nodes nodeset.Set)
 	// First returns the first n of the given nodes, written over dst.
 	First(dst, nodes nodeset.Set, n int32) nodeset.Set
+	// Compare ranks two nodes.
+	Compare(a, b int32) int
 }
 
 // A Placement chooses n of the candidates, of which there are enough, and writes them over dst. It may refuse.

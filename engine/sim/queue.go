@@ -84,6 +84,14 @@ func (q *Queue) Seek(jobs []JobID) {
 	q.cursor = q.find(first)
 }
 
+// SeekAfter begins a search behind a job that is in the queue, or was earlier in this pass.
+func (q *Queue) SeekAfter(job JobID) {
+	q.cursor = q.find(job)
+	if chunk := q.chunks[q.cursor.chunk]; q.cursor.index < len(chunk) && chunk[q.cursor.index].job == job {
+		q.cursor.index++
+	}
+}
+
 // Next goes on to the next job that fits, or returns NoJob. Jobs may leave the queue between calls.
 func (q *Queue) Next(fit Fit) JobID {
 	from := q.cursor.index

@@ -30,6 +30,7 @@ type Wish struct {
 	Cap       Cap
 	Caps      []Cap // one for each part, in place of Cap
 	Copies    int32
+	Placed    bool // take the first candidates, without asking the placement
 }
 
 // A Quote says how a job would run on certain nodes if it started now. Its buffers are reused when it is quoted again.
@@ -76,7 +77,12 @@ func (s *State) QuoteOn(job JobID, candidates nodeset.Set, wish *Wish, q *Quote)
 		q.Parts = append(q.Parts[:0], Part{Nodes: q.Need, Pace: 1})
 	} else {
 		var ok bool
-		if q.Nodes, ok = s.Place(q.Nodes, job, q.Need, candidates); !ok {
+		if wish != nil && wish.Placed {
+			q.Nodes, ok = s.first(q.Nodes, candidates, q.Need)
+		} else {
+			q.Nodes, ok = s.Place(q.Nodes, job, q.Need, candidates)
+		}
+		if !ok {
 			return false
 		}
 		q.Parts = s.cfg.Layout.Parts(q.Parts, q.Nodes)
@@ -92,8 +98,7 @@ func (s *State) QuoteOn(job JobID, candidates nodeset.Set, wish *Wish, q *Quote)
 // Place returns the n candidates that a job would get, written over dst, or false if it would get none.
 func (s *State) Place(dst nodeset.Set, job JobID, n int32, candidates nodeset.Set) (nodeset.Set, bool) {
 	if s.cfg.Place == nil {
-		dst = s.First(dst, candidates, n)
-		return dst, dst.Len() == n
+		return s.first(dst, candidates, n)
 	}
 	if candidates.Len() < n || !s.enterPolicy() {
 		return dst, false
@@ -101,6 +106,11 @@ func (s *State) Place(dst nodeset.Set, job JobID, n int32, candidates nodeset.Se
 	dst, ok := s.cfg.Place(s, job, n, candidates, dst)
 	s.quoting = false
 	return dst, ok && s.err == nil
+}
+
+func (s *State) first(dst, candidates nodeset.Set, n int32) (nodeset.Set, bool) {
+	dst = s.First(dst, candidates, n)
+	return dst, dst.Len() == n
 }
 
 // enterPolicy guards against a policy that asks for the very quote it is helping to make.

@@ -17,7 +17,7 @@ type Span struct {
 	// leaves out what was lost.
 	Work float64
 
-	row, sequence int32
+	row int32 // in the record
 }
 
 // PartOf returns the part of the span that lies in a group, which must be one of its own.

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"patina/engine/nodeset"
 )
@@ -106,6 +107,15 @@ func (s *State) First(dst, nodes nodeset.Set, n int32) nodeset.Set {
 		return s.cfg.NodeOrder.First(dst, nodes, n)
 	}
 	return nodeset.Slice(dst, nodes, 0, n)
+}
+
+// List returns the nodes one by one, in node order.
+func (s *State) List(nodes nodeset.Set) []int32 {
+	list := slices.Collect(nodes.All())
+	if s.cfg.NodeOrder != nil {
+		slices.SortFunc(list, s.cfg.NodeOrder.Compare)
+	}
+	return list
 }
 
 // RunningCount returns the number of running jobs.

@@ -13,9 +13,11 @@ import (
 	"patina/lua/modules/machine"
 	"patina/lua/modules/patina"
 	"patina/lua/modules/plot"
+	"patina/lua/modules/policy"
 	"patina/lua/modules/power"
 	"patina/lua/modules/replica"
 	"patina/lua/modules/resilience"
+	"patina/lua/modules/sim"
 	"patina/lua/modules/stats"
 	"patina/lua/modules/sweep"
 	"patina/lua/modules/thermal"
@@ -36,9 +38,11 @@ func All() []*bind.Module {
 		machine.Module,
 		patina.Module,
 		plot.Module,
+		policy.Module,
 		power.Module,
 		replica.Module,
 		resilience.Module,
+		sim.Module,
 		stats.Module,
 		sweep.Module,
 		thermal.Module,

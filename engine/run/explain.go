@@ -1,0 +1,168 @@
+package run
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"patina/engine/frame"
+	"patina/engine/nodeset"
+	"patina/engine/sim"
+)
+
+// Explain says why a job, numbered from 1, waited: a row for each stretch of time with one reason, and the job that
+// was most in its way. It works from the result's tables alone, so it needs no policy and costs a run nothing.
+func (r *Result) Explain(index int) (*frame.Frame, error) {
+	jobs := r.Jobs()
+	if index < 1 || index > jobs.Len() {
+		return nil, fmt.Errorf("there is no job %d: the run had %d", index, jobs.Len())
+	}
+	e := r.newInquiry(index)
+	waits := r.tables[waitsTable]()
+	for row, job := range column(waits, "job").Floats() {
+		if job == e.job {
+			e.need = column(waits, "need").Float(row)
+			e.examine(column(waits, "from").Float(row), column(waits, "to").Float(row))
+		}
+	}
+	if why := column(jobs, "reason").Text(index - 1); why != "" && column(jobs, "state").Text(index-1) == sim.Rejected.String() {
+		at := column(jobs, "submit").Float(index - 1)
+		if len(e.found) > 0 {
+			at = e.found[len(e.found)-1].to
+		}
+		e.found = append(e.found, finding{at, at, "rejected: " + why, math.NaN()})
+	}
+	n := len(e.found)
+	return frame.New(
+		numbers("from", "s", n, func(i int) float64 { return e.found[i].from }),
+		numbers("to", "s", n, func(i int) float64 { return e.found[i].to }),
+		frame.LazyTexts("reason", n, func(i int) string { return e.found[i].reason }),
+		numbers("blocker", "", n, func(i int) float64 { return e.found[i].blocker }),
+	)
+}
+
+type finding struct {
+	from, to float64
+	reason   string
+	blocker  float64
+}
+
+// An inquiry looks into the waits of one job.
+type inquiry struct {
+	*Result
+	job, need, watts float64
+	partition        string
+	nodes            nodeset.Set // those it may run on
+	found            []finding
+}
+
+// An occupant is a span or an outage on the nodes that the job may run on.
+type occupant struct{ from, to, nodes, job float64 }
+
+func (r *Result) newInquiry(index int) *inquiry {
+	e := &inquiry{Result: r, job: float64(index), watts: math.NaN(), nodes: nodeset.Range(0, int32(r.Nodes().Len()))}
+	if names, ok := r.Jobs().Lookup("partition"); ok && len(r.partitions) > 0 {
+		e.partition = names.Text(index - 1)
+		e.nodes, _ = nodeset.Parse(r.partitions[e.partition])
+	}
+	if row := slices.Index(column(r.Spans(), "job").Floats(), e.job); row >= 0 {
+		e.watts = column(r.Spans(), "watts").Float(row)
+	}
+	return e
+}
+
+func (e *inquiry) occupants(from, to float64) []occupant {
+	var all []occupant
+	spans, outages := e.Spans(), e.Outages()
+	ends, jobs, nodes := column(spans, "to"), column(spans, "job"), column(spans, "nodes")
+	for row, start := range column(spans, "from").Floats() {
+		if end := ends.Float(row); start < to && end > from {
+			set, _ := nodeset.Parse(nodes.Text(row))
+			all = append(all, occupant{start, end, float64(nodeset.Intersection(nil, set, e.nodes).Len()), jobs.Float(row)})
+		}
+	}
+	ends, nodes = column(outages, "to"), column(outages, "node")
+	for row, start := range column(outages, "from").Floats() {
+		if end := ends.Float(row); start < to && end > from && e.nodes.Contains(int32(nodes.Float(row))-1) {
+			all = append(all, occupant{start, end, 1, math.NaN()})
+		}
+	}
+	return all
+}
+
+// examine finds the reason at each moment of one wait at which it may have changed.
+func (e *inquiry) examine(from, to float64) {
+	occupants, holds := e.occupants(from, to), e.tables[holdsTable]()
+	taken := map[float64]float64{from: 0} // by time, the change in nodes that are not free
+	for _, o := range occupants {
+		taken[max(o.from, from)] += o.nodes
+		taken[o.to] -= o.nodes
+	}
+	holdTimes, times := column(holds, "time").Floats(), column(e.Timeline(), "time").Floats()
+	moments := slices.DeleteFunc(slices.Concat([]float64{from}, holdTimes, times), func(t float64) bool { return t < from || t >= to })
+	slices.Sort(moments)
+	moments = slices.Compact(moments)
+
+	first, free, hold, next := len(e.found), float64(e.nodes.Len()), -1, 0
+	for _, now := range moments {
+		for free -= taken[now]; next < len(holdTimes) && holdTimes[next] <= now; next++ {
+			if column(holds, "partition").Text(next) == e.partition {
+				hold = next
+			}
+		}
+		reason, blocker := e.reason(free, hold, sort.SearchFloat64s(times, math.Nextafter(now, math.Inf(1)))-1)
+		if last := len(e.found) - 1; last >= first {
+			if f := &e.found[last]; f.reason == reason && (f.blocker == blocker || math.IsNaN(blocker)) {
+				continue
+			}
+			e.found[last].to = now
+		}
+		e.found = append(e.found, finding{now, to, reason, blocker})
+	}
+	for i := first; i < len(e.found); i++ {
+		if f := &e.found[i]; f.reason != "plan" && f.reason != "policy" && math.IsNaN(f.blocker) {
+			f.blocker = culprit(occupants, f.from, f.to)
+		}
+	}
+}
+
+// reason takes rows of the holds and of the timeline, either of which may be -1.
+func (e *inquiry) reason(free float64, hold, moment int) (reason string, blocker float64) {
+	var head float64
+	holds := e.tables[holdsTable]()
+	if hold >= 0 {
+		head = column(holds, "job").Float(hold)
+	}
+	budget, budgeted := e.Timeline().Lookup("budget")
+	switch scheduler := e.setting("scheduler"); {
+	case head == e.job:
+		return column(holds, "lack").Text(hold), math.NaN()
+	case free < e.need:
+		return sim.LackNodes.String(), math.NaN()
+	case budgeted && moment >= 0 && sim.Slack(column(e.Timeline(), "power").Float(moment)+e.watts, budget.Float(moment)) < 0:
+		return sim.LackPower.String(), math.NaN()
+	case scheduler == "conservative" || scheduler == "recorded":
+		return sim.LackTurn.String(), math.NaN()
+	case head == 0:
+		return "policy", math.NaN()
+	case scheduler == "fcfs":
+		return "queue", head
+	}
+	return "reservation", head
+}
+
+// culprit returns the job whose end closed a stretch of waiting, or else the one that held most node time during it.
+func culprit(occupants []occupant, from, to float64) float64 {
+	job, closes, most := math.NaN(), false, -1.0
+	for _, o := range occupants {
+		overlap := min(o.to, to) - max(o.from, from)
+		if overlap <= 0 || math.IsNaN(o.job) || closes && o.to != to {
+			continue
+		}
+		if held := overlap * o.nodes; held > most || o.to == to && !closes {
+			job, closes, most = o.job, o.to == to, held
+		}
+	}
+	return job
+}

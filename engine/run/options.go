@@ -1,0 +1,140 @@
+// Package run makes a simulation from options, and tables from what it leaves.
+//
+//	result, err := run.Run(ctx, run.Options{Workload: jobs, Nodes: 128})
+//
+// It is the one place that knows every policy and effect by name. It refuses options that do not combine before the
+// run starts, and wires in only what was asked for.
+package run
+
+import (
+	"cmp"
+
+	"patina/engine/effect"
+	"patina/engine/frame"
+	"patina/engine/machine"
+	"patina/engine/power"
+	"patina/engine/resilience"
+	"patina/engine/sched"
+	"patina/engine/sim"
+	"patina/engine/workload"
+)
+
+// Options describe a run. Only Workload is required; the zero value of any other field is its default.
+type Options struct {
+	Workload *workload.Workload
+	Machine  *machine.Machine
+	Nodes    int // of a plain machine, in place of Machine; by default the workload's capacity
+	Seed     uint64
+
+	Scheduler                 Policy[func(sim.Pass) error]
+	QueueOrder, BackfillOrder Policy[sched.Keys] // Values: the half-life of "fairshare"
+	Estimate                  Policy[func(*sim.State, sim.JobID) float64]
+	NodeOrder                 Policy[sched.Keys] // a custom one is given ids, and no state if it is cached
+	Place                     Policy[sim.Placement]
+	Frequency                 Policy[sched.FrequencyRule] // Values: a constant; or mu and a limit for "price"
+	Overrun                   string
+	Partitions                []Partition
+
+	Cap        Policy[effect.CapRule] // Values: one cap, or the CPU's and the GPU's
+	Profiles   *power.Profiles
+	Budget     effect.Steps
+	Calendar   *power.Schedule // in place of Budget
+	OverBudget Policy[effect.Response]
+	Telemetry  *frame.Frame
+	NoIdleWear bool
+	Carbon     *Carbon
+
+	Failures   *Failures
+	Checkpoint *Checkpoint
+	// Values: a number of copies; or for "target", the chance and the most copies. A custom one is given the job's
+	// resilience index.
+	Replicas Policy[func(s *sim.State, job sim.JobID, index float64) int32]
+
+	Backlog   int
+	Stop      sim.Stop
+	Measure   *sim.Window
+	Observers []func(*sim.State, *sim.Event)
+	// Watched says that the caller will look at nodes while the run is paused, so that they must be named and metered.
+	Watched bool
+}
+
+// A Policy is a built-in one, by Name and with any Values that it takes, or else a custom function that Name labels.
+type Policy[F any] struct {
+	Name   string
+	Values []float64
+	Custom bool
+	Func   F
+	Cached bool // Func depends on nothing that changes
+}
+
+// Custom returns the policy of a function.
+func Custom[F any](name string, f F) Policy[F] { return Policy[F]{Name: name, Custom: true, Func: f} }
+
+func (p Policy[F]) given() bool { return p.Name != "" || p.Custom || p.Values != nil }
+
+// builtin returns the name of a built-in policy, of which the first is the default, or "" for a custom one.
+func (p Policy[F]) builtin(names []string) string {
+	if p.Custom {
+		return ""
+	}
+	return cmp.Or(p.Name, names[0])
+}
+
+// live reports whether the policy is a function that may look at the state of the run.
+func (p Policy[F]) live() bool { return p.Custom && !p.Cached }
+
+// A Partition is the groups, by name, on which the jobs that name it run.
+type Partition struct {
+	Name   string
+	Groups []string
+}
+
+// Carbon is what energy and wear are charged with.
+type Carbon struct {
+	Intensity effect.Steps // g/kWh; nil for no operational carbon
+	Embodied  float64      // kg that one node took to make; NaN for no embodied carbon
+}
+
+// Failures come from a law, a log, or both.
+type Failures struct {
+	Law    *resilience.Law
+	Repair float64
+	Age    float64      // of the nodes at time 0; NaN for the steady state
+	Log    *frame.Frame // node, time, repair
+}
+
+// Checkpoint says how jobs protect their work.
+type Checkpoint struct {
+	Cost, Restart float64
+	// Values: the seconds between two. A custom one is given the job's MTTF, which is +Inf without failures.
+	Interval Policy[func(s *sim.State, job sim.JobID, mttf float64) float64]
+}
+
+// Schedulers lists the built-in schedulers. Like the lists below, it begins with the default.
+func Schedulers() []string { return []string{"easy", "easy-nodes", "fcfs", "conservative", "recorded"} }
+
+// QueueOrders lists the built-in orders of jobs.
+func QueueOrders() []string {
+	return []string{"fcfs", "shortest", "longest", "smallest", "largest", "area", "fairshare"}
+}
+
+// Estimates lists the built-in estimates.
+func Estimates() []string { return []string{"limit", "runtime", "last-two"} }
+
+// NodeOrders lists the built-in orders of nodes.
+func NodeOrders() []string { return []string{"id", "random", "cooling", "health", "temperature"} }
+
+// Placements lists the built-in placements.
+func Placements() []string { return []string{"first", "strict", "thermal"} }
+
+// FrequencyRules lists the built-in frequency rules that take no values.
+func FrequencyRules() []string { return []string{"nominal", "min", "max", "arith", "parallel"} }
+
+// CapRules lists the built-in rules for caps.
+func CapRules() []string { return []string{"max", "energy", "edp"} }
+
+// BudgetResponses lists the built-in responses to a draw that is over the budget.
+func BudgetResponses() []string { return []string{"evict", "recap", "drain"} }
+
+// Overruns lists the ways to treat a job that outlasts its limit.
+func Overruns() []string { return []string{"kill", "extend", "allow"} }

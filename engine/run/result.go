@@ -1,0 +1,158 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"patina/engine/codec"
+	"patina/engine/frame"
+	"patina/engine/units"
+)
+
+// A Result is what a run gave. It never changes, and holds no policy. Its tables are made when first read.
+type Result struct {
+	figures    figures
+	settings   []Setting
+	partitions map[string]string // the nodes of each
+	tables     [tableCount]func() *frame.Frame
+}
+
+const (
+	jobsTable = iota
+	spansTable
+	nodesTable
+	timelineTable
+	outagesTable
+	waitsTable // these two serve explanations
+	holdsTable
+	tableCount
+)
+
+// tableShapes gives each table's name and the columns that the code relies on. A "$" marks text.
+func tableShapes() [tableCount][]string {
+	return [...][]string{
+		{"jobs", "$id", "submit", "size", "limit", "finish", "$state", "$reason", "$nodes", "energy"},
+		{"spans", "job", "attempt", "from", "to", "$nodes", "watts"},
+		{"nodes", "id"},
+		{"timeline", "time", "power"},
+		{"outages", "node", "from", "to"},
+		{"waits", "job", "from", "to", "need"},
+		{"holds", "time", "job", "$partition", "$lack"},
+	}
+}
+
+// Figure returns one of Figures, or NaN if it does not apply.
+func (r *Result) Figure(name string) float64 {
+	if value, ok := r.figures[name]; ok {
+		return value
+	}
+	return math.NaN()
+}
+
+// Summary returns the figures that apply, as one row.
+func (r *Result) Summary() *frame.Frame {
+	var columns []frame.Column
+	for _, f := range Figures() {
+		if value := r.Figure(f.Name); !math.IsNaN(value) {
+			columns = append(columns, frame.Numbers(f.Name, []float64{value}).WithUnit(f.Unit))
+		}
+	}
+	return frame.Must(columns...)
+}
+
+// Settings returns the options that the run was given, in words. The caller must not change the slice.
+func (r *Result) Settings() []Setting { return r.settings }
+
+func (r *Result) setting(name string) string {
+	if i := slices.IndexFunc(r.settings, func(s Setting) bool { return s.Name == name }); i >= 0 {
+		return r.settings[i].Value
+	}
+	return ""
+}
+
+// Jobs returns a row for each job, in workload order.
+func (r *Result) Jobs() *frame.Frame { return r.tables[jobsTable]() }
+
+// Spans returns a row for each stretch that one copy of a job ran at one operating point, in order of start.
+func (r *Result) Spans() *frame.Frame { return r.tables[spansTable]() }
+
+// Nodes returns a row for each node.
+func (r *Result) Nodes() *frame.Frame { return r.tables[nodesTable]() }
+
+// Timeline returns a row for each time at which the machine's state changed.
+func (r *Result) Timeline() *frame.Frame { return r.tables[timelineTable]() }
+
+// Outages returns a row for each time that a node went down or died.
+func (r *Result) Outages() *frame.Frame { return r.tables[outagesTable]() }
+
+func (r *Result) String() string {
+	var text strings.Builder
+	jobs := r.Figure("completed") + r.Figure("killed") + r.Figure("rejected") + r.Figure("unfinished")
+	fmt.Fprintf(&text, "result of %s on %s nodes", units.Plural(int(jobs), "job"), frame.Printable(r.setting("nodes")))
+	for _, name := range []string{"scheduler", "queue_order", "backfill_order", "estimate", "node_order", "place", "frequency", "cap"} {
+		if value := r.setting(name); value != "" {
+			fmt.Fprintf(&text, ", %s %s", name, frame.Printable(value))
+		}
+	}
+	shown := r.Summary().Columns()
+	width := 0
+	for _, column := range shown {
+		width = max(width, len(column.Name))
+	}
+	for _, column := range shown {
+		fmt.Fprintf(&text, "\n  %-*s  %s", width, column.Name, units.Format(column.Float(0), column.Unit))
+	}
+	return text.String()
+}
+
+const resultVersion = 1
+
+type resultWire struct {
+	Figures    map[string]float64
+	Settings   []Setting
+	Partitions map[string]string
+	Tables     map[string]*frame.Frame
+}
+
+// MarshalBinary encodes the result with all its tables.
+func (r *Result) MarshalBinary() ([]byte, error) {
+	wire := resultWire{maps.Clone(r.figures), r.settings, r.partitions, map[string]*frame.Frame{}}
+	maps.DeleteFunc(wire.Figures, func(_ string, value float64) bool { return math.IsNaN(value) })
+	for i, shape := range tableShapes() {
+		wire.Tables[shape[0]] = r.tables[i]()
+	}
+	return codec.Marshal(resultVersion, wire)
+}
+
+// UnmarshalBinary decodes and checks what MarshalBinary wrote.
+func (r *Result) UnmarshalBinary(data []byte) error {
+	var wire resultWire
+	if err := codec.Unmarshal(data, resultVersion, &wire); err != nil {
+		return err
+	}
+	*r = Result{figures: wire.Figures, settings: wire.Settings, partitions: wire.Partitions}
+	for i, shape := range tableShapes() {
+		table := wire.Tables[shape[0]]
+		if table == nil {
+			return errors.New("damaged result: it lacks its " + shape[0])
+		}
+		for _, wanted := range shape[1:] {
+			name, isText := strings.CutPrefix(wanted, "$")
+			if column, ok := table.Lookup(name); !ok || isText != (column.Kind == frame.Text) {
+				return fmt.Errorf("damaged result: its %s lack the column %s", shape[0], name)
+			}
+		}
+		r.tables[i] = func() *frame.Frame { return table }
+	}
+	return nil
+}
+
+// column returns a column that tableShapes lists.
+func column(table *frame.Frame, name string) frame.Column {
+	c, _ := table.Lookup(name)
+	return c
+}

@@ -1,0 +1,87 @@
+package run
+
+import (
+	"slices"
+
+	"patina/engine/frame"
+	"patina/engine/sim"
+	"patina/engine/workload"
+)
+
+func (t *tabulator) jobs() *frame.Frame {
+	r := t.record
+	n := len(r.States)
+	start, finish, wait, frequency, energy := missing(n), missing(n), missing(n), missing(n), make([]float64, n)
+	attempts, last := make([]int32, n), slices.Repeat([]int{-1}, n) // the span that counted, or else the latest
+	for i := range r.Spans {
+		span := r.Span(i)
+		job := span.Job
+		if attempts[job] == 0 {
+			start[job], wait[job] = span.From, span.From-r.Submit[job]
+		}
+		if span.Outcome == sim.SpanCompleted || span.Outcome == sim.SpanKilled {
+			finish[job] = span.To
+		} else if finish[job] >= 0 {
+			i = last[job] // a spare copy, listed after the one that finished
+		}
+		attempts[job], last[job], frequency[job] = span.Attempt, i, span.Frequency
+		energy[job] += t.ownWatts(&span) * (span.To - span.From)
+	}
+	if !t.powered {
+		energy = missing(n)
+	}
+	reasons := make(map[int]string, len(r.Dismissals))
+	for _, d := range r.Dismissals {
+		reasons[int(d.Job)] = d.Reason
+	}
+	own := slices.Concat([]frame.Column{
+		seconds("start", start), seconds("finish", finish), seconds("wait", wait),
+		frame.CodedTexts("state", r.States, namesUpTo(sim.Unfinished)), t.nodesColumn(last),
+		frame.Numbers("frequency", frequency).WithUnit("GHz"),
+	}, t.capColumns(last), []frame.Column{
+		frame.Numbers("energy", energy).WithUnit("J"), frame.Integers("attempts", attempts),
+		frame.LazyTexts("reason", n, func(row int) string { return reasons[row] }),
+	})
+	return frame.Must(append(giveWay(t.givenColumns(), own), own...)...)
+}
+
+// givenColumns returns the workload's columns, with a row for each job of the run and the times it was really submitted.
+func (t *tabulator) givenColumns() []frame.Column {
+	given, n := t.workload.Frame(), len(t.record.States)
+	if !t.workload.Endless() && !t.backlog {
+		return given.Columns()
+	}
+	rows := make([]int, n)
+	for i := range rows {
+		rows[i] = i % t.workload.Len()
+	}
+	columns := slices.Clone(given.Take(rows).Columns())
+	for i, c := range columns {
+		switch c.Name {
+		case workload.IndexColumn:
+			columns[i] = numbers(c.Name, "", n, func(row int) float64 { return float64(row + 1) })
+		case workload.SubmitColumn:
+			submit := missing(n)
+			copy(submit, t.record.Submit[:t.record.Submitted])
+			columns[i] = seconds(c.Name, submit)
+		}
+	}
+	return columns
+}
+
+// giveWay renames the given columns whose names the run needs for its own.
+func giveWay(given, own []frame.Column) []frame.Column {
+	has := func(columns []frame.Column, name string) bool {
+		return slices.ContainsFunc(columns, func(c frame.Column) bool { return c.Name == name })
+	}
+	given = slices.Clone(given)
+	for i, c := range given {
+		if has(own, c.Name) {
+			for has(given, c.Name) {
+				c.Name = "recorded_" + c.Name
+			}
+			given[i] = c
+		}
+	}
+	return given
+}

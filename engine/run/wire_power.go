@@ -1,0 +1,150 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"patina/engine/effect"
+	"patina/engine/frame"
+	"patina/engine/power"
+	"patina/engine/report"
+	"patina/engine/sim"
+	"patina/engine/thermal"
+	"patina/engine/units"
+)
+
+func (s *Simulation) wirePower(ctx context.Context) error {
+	o, m, c := &s.options, s.machine, &s.config
+	if !o.powered(m) && !heats(m) {
+		return nil
+	}
+	s.apps = &effect.Apps{Names: []string{""}}
+	if column, ok := o.Workload.Column("app"); ok && column.Len() > 0 && (o.hasProfiles(m) || o.Telemetry != nil) {
+		s.apps.Codes, s.apps.Names = coded(column)
+	}
+	s.power = effect.NewPower(m, s.apps, o.Profiles)
+	if err := s.wireCaps(ctx); err != nil {
+		return err
+	}
+	c.Tuners = append(c.Tuners, s.power)
+	c.Bounds.Speed *= s.power.FastestPace()
+	if !o.powered(m) {
+		return nil
+	}
+	var idle float64
+	for _, group := range m.Groups() {
+		c.IdleWatts = append(c.IdleWatts, group.IdlePower)
+		idle += float64(group.Nodes) * group.IdlePower * m.PUE()
+	}
+	var intensity effect.Steps
+	if o.Carbon != nil && o.Carbon.Intensity != nil {
+		intensity = o.Carbon.Intensity
+		if err := intensity.Check("carbon.intensity"); err != nil {
+			return err
+		}
+	}
+	s.energy = effect.NewEnergy(idle, intensity)
+	c.Meters = append(c.Meters, s.energy)
+	s.warnOfMissingProfiles(ctx)
+	return nil
+}
+
+func (s *Simulation) wireCaps(ctx context.Context) error {
+	rule, objective := s.options.Cap, power.Objective(power.Energy)
+	name := rule.builtin(CapRules())
+	switch {
+	case rule.live():
+		s.power.AskForCaps(rule.Func)
+		return nil
+	case rule.Custom:
+		return s.power.FixCaps(func(p *power.Profile) (power.Cap, error) { return rule.Func(nil, sim.NoJob, p), nil })
+	case rule.Values == nil && name == "max":
+		return nil
+	case s.leastFrequency > s.machine.Frequency():
+		return errors.New("a cap does not combine with a frequency above the machine's nominal one")
+	case rule.Values != nil:
+		return s.power.FixCaps(func(*power.Profile) (power.Cap, error) {
+			return power.Cap{CPU: rule.Values[0], GPU: rule.value(1, 0)}, nil
+		})
+	case name == "edp":
+		objective = power.EnergyDelay
+	}
+	return s.power.FixCaps(func(p *power.Profile) (power.Cap, error) {
+		choice, err := p.Optimize(ctx, power.Minimize(objective))
+		return choice.Cap, err
+	})
+}
+
+func (s *Simulation) warnOfMissingProfiles(ctx context.Context) {
+	if !s.HasProfiles() {
+		return
+	}
+	lacking := make([]bool, len(s.apps.Names))
+	for app := range lacking {
+		lacking[app] = !s.power.HasProfile(app)
+	}
+	count := 0
+	for job := range sim.JobID(s.options.Workload.Len()) {
+		if lacking[s.apps.Of(job)] {
+			count++
+		}
+	}
+	if count > 0 {
+		report.Warnf(ctx, `%s without a profile (such as those of app "%.40s") will run uncapped, at busy_power`,
+			units.Plural(count, "job"), frame.Printable(s.apps.Names[slices.Index(lacking, true)]))
+	}
+}
+
+func (s *Simulation) wireHeat(ctx context.Context) (err error) {
+	if !heats(s.machine) {
+		return nil
+	}
+	var telemetry *thermal.Telemetry
+	if s.options.Telemetry != nil {
+		if telemetry, err = thermal.NewTelemetry(ctx, s.options.Telemetry); err != nil {
+			return err
+		}
+	}
+	s.heat, err = effect.NewHeat(ctx, s.power, telemetry)
+	s.config.Meters = append(s.config.Meters, s.heat)
+	return err
+}
+
+func (s *Simulation) wireBudget(context.Context) error {
+	o, c := &s.options, &s.config
+	switch {
+	case o.Calendar != nil:
+		s.budget = effect.NewCalendarBudget(o.Calendar, o.Workload.Origin())
+	case o.Budget != nil:
+		if err := o.Budget.Check("the budget"); err != nil {
+			return err
+		}
+		s.budget = effect.NewBudget(o.Budget)
+	default:
+		return nil
+	}
+	switch o.OverBudget.builtin(BudgetResponses()) {
+	case "":
+		s.budget.Respond = o.OverBudget.Func
+	case "drain":
+		s.budget.Drain = true
+	case "recap":
+		s.budget.Respond = (&effect.Recap{Power: s.power}).Respond
+	}
+	c.Budget, c.Sources = s.budget, append(c.Sources, s.budget)
+
+	least := s.power.LeastWatts(s.leastFrequency, o.Cap.live())
+	c.Bounds.Watts = slices.Min(least)
+	if o.Scheduler.Custom {
+		// It may choose any frequency and cap, so it alone knows which jobs can never start.
+		return nil
+	}
+	c.Unfit = func(state *sim.State, job sim.JobID) string {
+		if s.budget.Ever(state.IdlePower() + float64(state.Need(job))*least[s.apps.Of(job)]) {
+			return ""
+		}
+		return "it would draw more than any budget allows"
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+// Package policy is the Lua module policy. What is best said in Lua is in stdlib/policy.lua, and declared here.
+package policy
+
+import (
+	"fmt"
+
+	"patina/engine/frame"
+	"patina/engine/units"
+	"patina/lua/bind"
+	"patina/stdlib"
+)
+
+var function = bind.Param{Name: "fn", Kind: bind.Either(bind.Func, bind.Table), Doc: "A policy: a function, or what this module gave."}
+
+// builtin is the table by which sim.run knows a built-in policy that takes values.
+func builtin(name, label string, values ...float64) bind.Ordered {
+	return bind.Ordered{{Name: "name", Value: label}, {Name: "builtin", Value: name}, {Name: "values", Value: values}}
+}
+
+// Module declares policy.
+var Module = &bind.Module{
+	Name:  "policy",
+	Doc:   "Wraps and provides policies for `sim.run`.",
+	InLua: true,
+	Functions: []bind.Function{{
+		Name: "cached",
+		Doc: "Promises that a policy depends on nothing that changes, which takes Lua out of the simulator's loop. " +
+			"It is then called once for each job (queue orders), node (`node_order`), mix of groups (`frequency`) or " +
+			"profile (`cap`). Reading anything else inside it is an error.",
+		Example: `local median = policy.cached(function(nodes) return nodes:quantile("fstar", 0.5) end)
+local jobs = workload.generate{ jobs = 200, nodes = 384 }
+print(sim.run{ workload = jobs, machine = aging.machine{ nodes = 384 }, frequency = median }.lifetime_work)`,
+		Params:  []bind.Param{function},
+		Returns: bind.Table,
+	}, {
+		Name:    "named",
+		Doc:     "Gives a policy a name, under which it shows in results, sweeps and errors.",
+		Example: `print(policy.named("widest", function(job) return -job.size end))`,
+		Params:  []bind.Param{{Name: "name", Kind: bind.String, Doc: "The name."}, function},
+		Returns: bind.Table,
+	}, {
+		Name: "price",
+		Doc: "Gives the frequency rule that weighs wear against time. With a price of 0 it is \"parallel\", " +
+			"and a higher one buys speed with lifetime work.",
+		Example: `local jobs = workload.generate{ jobs = 200, nodes = 384 }
+print(sim.run{ workload = jobs, machine = aging.machine{ nodes = 384 }, frequency = policy.price(0.25) }.lifetime_speed)`,
+		Params: []bind.Param{{Name: "mu", Kind: bind.NonNegative, Unit: "GHz", Doc: "The work that one second of a node is worth."}},
+		Options: []bind.Param{{
+			Name: "max", Kind: bind.Positive, Unit: "GHz",
+			Doc: "The highest frequency to give. By default it is 2.6, the aging paper's highest, or the highest optimal frequency if that is more.",
+		}},
+		Returns: bind.Table,
+		Run: func(c *bind.Call) (any, error) {
+			values := []float64{c.Float("mu")}
+			if c.Has("max") {
+				values = append(values, c.Float("max"))
+			}
+			return builtin("price", "price "+frame.FormatNumber(values[0]), values...), nil
+		},
+	}, {
+		Name: "fairshare",
+		Doc:  "Gives the queue order that puts first the users who have had the least node time. A job counts from when it ends.",
+		Example: `local jobs = workload.generate{ jobs = 200, nodes = 64 }:with("user", function(job) return "u" .. job.index % 5 end)
+print(sim.run{ workload = jobs, queue_order = policy.fairshare{ half_life = "2d" } }.mean_wait)`,
+		Options: []bind.Param{{Name: "half_life", Kind: bind.Duration, Default: "7d", Doc: "The time in which past usage halves."}},
+		Returns: bind.Table,
+		Run: func(c *bind.Call) (any, error) {
+			halfLife := c.Float("half_life")
+			if halfLife < 1 {
+				return nil, fmt.Errorf("half_life must be at least a second, got %g", halfLife)
+			}
+			return builtin("fairshare", "fairshare "+units.Format(halfLife, "s"), halfLife), nil
+		},
+	}, {
+		Name:    "source",
+		Doc:     "Gives the Lua source of the twins in `policy.lua` for one option of `sim.run`, to read or to copy.",
+		Example: `print(policy.source("frequency"))`,
+		Params: []bind.Param{{Name: "option", Doc: "The option.", Kind: bind.OneOf(
+			"scheduler", "queue_order", "estimate", "node_order", "place", "frequency", "cap", "over_budget", "checkpoint", "replicas",
+		)}},
+		Returns: bind.String,
+		Run: func(c *bind.Call) (any, error) {
+			source, _, _ := stdlib.Source("policy." + c.String("option"))
+			return source, nil
+		},
+	}},
+	Members: []bind.Member{{
+		Name: "lua", Kind: bind.Table,
+		Doc: "A readable twin of each built-in policy, by option and name, as a start for your own. " +
+			"`policy.source` shows them.",
+		Example: `print(sim.run{ workload = workload.generate{ jobs = 100, nodes = 64 }, scheduler = policy.lua.scheduler.easy }.mean_wait)`,
+	}},
+}

@@ -1,0 +1,146 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"patina/engine/frame"
+	"patina/engine/sim"
+	"patina/engine/units"
+	"patina/lua/bind"
+)
+
+type job struct {
+	*session
+	id     sim.JobID
+	handle lua.LValue
+}
+
+// job returns the handle of a job, or nil for none.
+func (s *session) job(id sim.JobID) lua.LValue {
+	if id == sim.NoJob {
+		return lua.LNil
+	}
+	for int(id) >= len(s.jobs) {
+		s.jobs = append(s.jobs, nil)
+	}
+	if s.jobs[id] == nil {
+		j := &job{session: s, id: id}
+		j.handle, s.jobs[id] = s.handle(j), j
+	}
+	return s.jobs[id].handle
+}
+
+// ownJob reads the argument "job".
+func (s *session) ownJob(c *bind.Call) (sim.JobID, error) {
+	j := bind.Get[*job](c, "job")
+	if j.session != s {
+		return sim.NoJob, errors.New("the job belongs to another simulation")
+	}
+	return j.id, nil
+}
+
+func fixedField(name, unit, doc string, value func(j *job) float64) bind.Field[*job] {
+	return bind.Field[*job]{Name: name, Unit: unit, Doc: doc, Number: value}
+}
+
+// liveField declares a field that changes during a run, and so is closed to cached policies.
+func liveField(name string, kind *bind.Kind, unit, doc string, value func(j *job) any) bind.Field[*job] {
+	what := "job." + name
+	return bind.Field[*job]{Name: name, Kind: kind, Unit: unit, Doc: doc, Get: func(j *job) any {
+		if err := j.changing(what); err != nil {
+			return err
+		}
+		return value(j)
+	}}
+}
+
+func runningField(name string, kind *bind.Kind, unit, doc string, value func(j *job) any) bind.Field[*job] {
+	return liveField(name, kind, unit, "While it runs: "+doc, func(j *job) any {
+		if j.JobState(j.id) != sim.Running {
+			return nil
+		}
+		return value(j)
+	})
+}
+
+// columnField declares a field that is nil where the workload lacks it, so that one policy suits many logs.
+func columnField(name string, kind *bind.Kind, doc string) bind.Field[*job] {
+	return bind.Field[*job]{Name: name, Kind: kind, Doc: doc + " It is nil if unknown.", Get: func(j *job) any {
+		value, _ := j.cell(name)
+		return value
+	}}
+}
+
+// number converts a float without the allocation that a float64 in an `any` would add.
+func number(x float64) any {
+	if math.IsNaN(x) {
+		return nil
+	}
+	return bind.FromFloat(x)
+}
+
+var jobClass = &bind.Class[*job]{
+	Name: "sim.Job",
+	Doc:  "A job in a simulation. It keeps its identity, so it can be a table key. Each further column of the workload is a field too.",
+	Fields: []bind.Field[*job]{
+		fixedField("index", "", "Its position in the workload, from 1.", func(j *job) float64 { return float64(j.id + 1) }),
+		{Name: "id", Kind: bind.String, Doc: "Its id, which other jobs may share.", Get: func(j *job) any { return j.workload.ID(j.Row(j.id)) }},
+		fixedField("submit", "s", "When it was submitted.", func(j *job) float64 { return j.Submit(j.id) }),
+		fixedField("size", "", "The nodes of one copy.", func(j *job) float64 { return float64(j.Size(j.id)) }),
+		fixedField("limit", "s", "The time that it asked for.", func(j *job) float64 { return j.Limit(j.id) }),
+		fixedField("estimate", "s", "The time that schedulers plan with.", func(j *job) float64 { return j.Estimate(j.id) }),
+		fixedField("runtime", "s", "The time that it truly needs, which a real scheduler would not know.", func(j *job) float64 { return j.Runtime(j.id) }),
+		fixedField("copies", "", "How many copies are to run.", func(j *job) float64 { return float64(j.Copies(j.id)) }),
+		fixedField("need", "", "Its size times its copies.", func(j *job) float64 { return float64(j.Need(j.id)) }),
+		columnField("user", bind.String, "Who submitted it."),
+		columnField("app", bind.String, "Its application."),
+		columnField("account", bind.String, "Its account or project."),
+		columnField("partition", bind.String, "Its partition."),
+		columnField("recorded_start", bind.Number, "When the log says that it started."),
+		liveField("state", bind.String, "", `"queued", "running", "completed", "killed", "rejected" or "unfinished".`,
+			func(j *job) any { return j.JobState(j.id).String() }),
+		liveField("attempts", bind.Integer, "", "How often it has been started.", func(j *job) any { return int(j.attempts()) }),
+		liveField("start", bind.Number, "s", "When its running attempt began or, once it has ended, its first.", func(j *job) any {
+			if j.JobState(j.id) == sim.Running {
+				return number(j.RunningJob(j.id).Start)
+			}
+			return number(j.history.ending(j.id).start)
+		}),
+		liveField("finish", bind.Number, "s", "When it completed or was killed.", func(j *job) any { return number(j.history.ending(j.id).finish) }),
+		runningField("expected_end", bind.Number, "s", "when it is expected to end.", func(j *job) any { return number(j.ExpectedEnd(j.id)) }),
+		runningField("nodes", nodeSetKind, "", "its nodes.", func(j *job) any { return j.nodeSet(j.RunningJob(j.id).Nodes) }),
+		runningField("held", bind.Integer, "", "how many of `s.nodes` it holds.", func(j *job) any { return number(float64(j.HeldBy(j.id).Len())) }),
+		runningField("frequency", bind.Number, "GHz", "its frequency.", func(j *job) any { return number(j.RunningJob(j.id).Frequency) }),
+		runningField("cap", capKind, "W", "its cap, if it has a profile.", func(j *job) any { return capOfParts(j.RunningJob(j.id).Parts) }),
+		runningField("watts", bind.Number, "W", "what it adds to the machine's draw.", func(j *job) any { return number(j.WattsOf(j.id)) }),
+	},
+	Lookup: (*job).cell,
+	Names:  func(j *job) []string { return j.workload.Names() },
+	Entry:  bind.Any,
+	String: func(j *job) string {
+		return fmt.Sprintf("job %d (id %s): %v, %s for up to %s", j.id+1, frame.Printable(j.workload.ID(j.Row(j.id))),
+			j.JobState(j.id), units.Plural(int(j.Size(j.id)), "node"), units.Format(j.Limit(j.id), "s"))
+	},
+}
+
+func (j *job) cell(name string) (any, bool) {
+	column, ok := j.columns[name]
+	if !ok {
+		if column, ok = j.workload.Column(name); !ok {
+			return nil, false
+		}
+		j.columns[name] = column
+	}
+	return column.Value(j.Row(j.id)), true
+}
+
+func (j *job) attempts() int32 {
+	if state := j.JobState(j.id); state == sim.Completed || state == sim.Killed {
+		return j.Attempts(j.id) + 1 // the simulator counts only those that were cut short
+	}
+	return j.Attempts(j.id)
+}

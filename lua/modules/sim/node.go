@@ -1,0 +1,110 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"patina/engine/aging"
+	"patina/engine/machine"
+	"patina/lua/bind"
+)
+
+type node struct {
+	*session
+	id     int32 // on the machine, from 0
+	handle lua.LValue
+}
+
+func (s *session) nodeByID(id int32) lua.LValue {
+	if s.nodes == nil {
+		s.nodes = make([]*node, s.machine.Len())
+	}
+	if s.nodes[id] == nil {
+		n := &node{session: s, id: id}
+		n.handle, s.nodes[id] = s.handle(n), n
+	}
+	return s.nodes[id].handle
+}
+
+func (s *session) node(rank int32) lua.LValue { return s.nodeByID(s.Layout().ID(rank)) }
+
+func (n *node) groupIndex() int       { return n.machine.GroupOf(int(n.id)) }
+func (n *node) group() *machine.Group { return &n.machine.Groups()[n.groupIndex()] }
+func (n *node) rank() int32           { return n.Layout().Node(n.id) }
+
+// liveNodeFields lists the numeric fields that change during a run.
+func liveNodeFields() []string { return []string{"health", "temperature", "busy_time"} }
+
+// liveValue reads one of liveNodeFields.
+func (s *session) liveValue(field string, rank int32) float64 {
+	switch field {
+	case "health":
+		return s.Health(rank)
+	case "temperature":
+		return s.Temperature(rank)
+	}
+	return s.BusyTime(rank)
+}
+
+func liveNodeField(name, unit, doc string) bind.Field[*node] {
+	what := "node." + name
+	return bind.Field[*node]{Name: name, Kind: bind.Number, Unit: unit, Doc: doc, Get: func(n *node) any {
+		if err := n.changing(what); err != nil {
+			return err
+		}
+		return number(n.liveValue(name, n.rank()))
+	}}
+}
+
+var nodeClass = &bind.Class[*node]{
+	Name: "sim.Node",
+	Doc:  "A node in a simulation. It keeps its identity, so it can be a table key. It also has the `fields` of its group; those of other groups are nil.",
+	Fields: []bind.Field[*node]{
+		{Name: "id", Doc: "Its number, from 1.", Number: func(n *node) float64 { return float64(n.id + 1) }},
+		{Name: "group", Doc: "Its group's number, from 1.", Number: func(n *node) float64 { return float64(n.groupIndex() + 1) }},
+		{Name: "group_name", Kind: bind.String, Doc: "Its group's name.", Get: func(n *node) any { return n.group().Name }},
+		{Name: "idle_power", Unit: "W", Doc: "What it draws when idle.", Number: func(n *node) float64 { return n.group().IdlePower }},
+		{Name: "busy_power", Unit: "W", Doc: "What it draws under a job without a profile.", Number: func(n *node) float64 { return n.group().BusyPower }},
+		{Name: "fstar", Unit: "GHz", Doc: "Its nominal optimal frequency, if it has one.", Number: func(n *node) float64 { return n.group().FStar() }},
+		{Name: "cooling", Doc: "Its nominal cooling parameter, if it has one. Larger is cooler.", Number: func(n *node) float64 { return n.group().Cooling() }},
+		{Name: "aging", Kind: bind.Of[*aging.Model](), Doc: "Its nominal aging model, if it has one.", Get: func(n *node) any { return n.group().Aging }},
+		liveNodeField("health", "", "What is left of its life, from 1 to 0."),
+		liveNodeField("temperature", "°C", "Its temperature now, if it has a thermal model."),
+		liveNodeField("busy_time", "s", "How long it has run jobs."),
+	},
+	Methods: []bind.Method[*node]{{
+		Name: "temperature_for", Doc: "Gives the temperature that a job would bring it to, uncapped and at the nominal frequency.",
+		Params: []bind.Param{jobParam}, Returns: bind.Number,
+		Run: func(c *bind.Call, n *node) (any, error) {
+			id, err := n.ownJob(c)
+			if err != nil {
+				return nil, err
+			}
+			if n.group().Thermal == nil {
+				return nil, errors.New("the node has no thermal model")
+			}
+			return number(n.TemperatureFor(id, n.rank())), nil
+		},
+	}},
+	Lookup: func(n *node, name string) (any, bool) {
+		value, own := n.group().Fields[name]
+		return value, own || slices.Contains(n.ownFieldNames(), name)
+	},
+	Names:  (*node).ownFieldNames,
+	Entry:  bind.Any,
+	String: func(n *node) string { return fmt.Sprintf("node %d, of group %s", n.id+1, n.group().Name) },
+}
+
+// ownFieldNames lists the fields that the user gave to any group.
+func (s *session) ownFieldNames() []string {
+	var names []string
+	for _, group := range s.machine.Groups() {
+		names = slices.AppendSeq(names, maps.Keys(group.Fields))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,71 @@
+package sim
+
+import (
+	"patina/engine/frame"
+	"patina/engine/run"
+	"patina/lua/bind"
+)
+
+func resultFields() []bind.Field[*run.Result] {
+	var fields []bind.Field[*run.Result]
+	for _, f := range run.Figures() {
+		fields = append(fields, bind.Field[*run.Result]{
+			Name: f.Name, Unit: f.Unit, Doc: f.Doc, Number: func(r *run.Result) float64 { return r.Figure(f.Name) },
+		})
+	}
+	table := func(name, doc string, get func(*run.Result) *frame.Frame) bind.Field[*run.Result] {
+		return bind.Field[*run.Result]{Name: name, Kind: frameKind, Doc: doc, Get: func(r *run.Result) any { return get(r) }}
+	}
+	return append(fields,
+		table("jobs", "A row for each job, in workload order: the workload's columns, and `start` (the first), `finish, wait, "+
+			"state, nodes, frequency, cap, energy, attempts, reason`. A workload column of one of these names gets the prefix `recorded_`.",
+			(*run.Result).Jobs),
+		table("spans", "A row for each stretch that one copy of a job ran at one operating point: "+
+			"`job, attempt, copy, from, to, nodes, frequency, cap, watts, outcome`.", (*run.Result).Spans),
+		table("nodes", "A row for each node: `id, group, health, busy_time, work, energy, projected_life`.", (*run.Result).Nodes),
+		table("timeline", "A row for each change, which holds from then on: `time, busy, queued, alive` (neither down nor dead), "+
+			"`power, down` and, if there is one, `budget`.", (*run.Result).Timeline),
+		table("outages", "A row for each time that a node was down or dead: `node, from, to, cause`.", (*run.Result).Outages),
+		bind.Field[*run.Result]{Name: "settings", Kind: bind.MapOf(bind.String), Doc: "The run's options, in words.", Get: func(r *run.Result) any {
+			var settings bind.Ordered
+			for _, s := range r.Settings() {
+				settings = append(settings, bind.Pair{Name: s.Name, Value: s.Value})
+			}
+			return settings
+		}},
+	)
+}
+
+var resultClass = &bind.Class[*run.Result]{
+	Name: "sim.Result",
+	Doc:  "What a run gave. A figure that does not apply, or a mean of nothing, is nil.",
+	Example: `local result = sim.run{ workload = workload.generate{ jobs = 100, nodes = 64 } }
+print(result.mean_wait, result.jobs:col("wait"):quantile(0.9))`,
+	Fields: resultFields(),
+	Methods: []bind.Method[*run.Result]{{
+		Name: "summary", Doc: "Gives the figures that apply, as a plain table.", Returns: bind.MapOf(bind.Number),
+		Run: func(_ *bind.Call, r *run.Result) (any, error) {
+			var summary bind.Ordered
+			for _, column := range r.Summary().Columns() {
+				summary = append(summary, bind.Pair{Name: column.Name, Value: column.Float(0)})
+			}
+			return summary, nil
+		},
+	}, {
+		Name: "explain",
+		Doc: "Says why a job waited: a frame of `from, to, reason, blocker`. The reason is " +
+			`"nodes", "power", "placement", "reservation", "queue", "plan" or "policy", and the blocker is the index of the job most in its way.`,
+		Example: `local result = sim.run{ workload = workload.generate{ jobs = 100, nodes = 64, load = 1 } }
+print(result:explain(result.jobs:sort("-wait")[1].index))`,
+		Params:  []bind.Param{{Name: "index", Kind: bind.Count, Doc: "The job's position in the workload."}},
+		Returns: frameKind,
+		Run:     func(c *bind.Call, r *run.Result) (any, error) { return r.Explain(c.Int("index")) },
+	}, {
+		Name: "write",
+		Doc: "Saves the summary and each frame as CSV, the jobs also as Batsim's `out_jobs.csv`, " +
+			"and the settings as `settings.json`.",
+		Example: `sim.run{ workload = workload.generate{ jobs = 100, nodes = 64 } }:write("first-run")`,
+		Params:  []bind.Param{{Name: "dir", Kind: bind.Path, Doc: "The folder, which is made if need be."}},
+		Run:     func(c *bind.Call, r *run.Result) (any, error) { return nil, r.Write(c.String("dir")) },
+	}},
+}

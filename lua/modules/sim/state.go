@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"patina/engine/run"
+	"patina/engine/sim"
+	"patina/engine/units"
+	"patina/lua/bind"
+)
+
+var (
+	jobKind     = bind.Of[*job]()
+	jobList     = bind.ListOf(jobKind)
+	nodeSetKind = bind.Of[*nodeSet]()
+)
+
+var sessionClass = &bind.Class[*session]{
+	Name: "sim.Simulation",
+	Doc: "A simulation in progress: the `s` that policies are given, and what `sim.new` gives. " +
+		"With partitions, a pass sees the queue and the nodes of its own.",
+	Fields: []bind.Field[*session]{
+		{Name: "now", Unit: "s", Doc: "The time.", Number: func(s *session) float64 { return s.Now() }},
+		{Name: "queued", Doc: "How many jobs wait.", Number: func(s *session) float64 { return float64(s.Queue().Len()) }},
+		{Name: "head", Kind: jobKind, Doc: "The first job in the queue, or nil.", Get: func(s *session) any { return s.job(s.Queue().Head()) }},
+		{Name: "queue", Kind: jobList, Doc: "The waiting jobs in queue order, as a new list.", Get: (*session).queueList},
+		{Name: "running", Kind: jobList, Doc: "The running jobs by expected end, as a new list.", Get: (*session).runningList},
+		{Name: "free", Kind: nodeSetKind, Doc: "The idle nodes.", Get: func(s *session) any { return s.nodeSet(s.Free()) }},
+		{Name: "free_count", Doc: "How many nodes are idle: `#s.free`, but quicker.", Number: func(s *session) float64 { return float64(s.FreeCount()) }},
+		{Name: "nodes", Kind: nodeSetKind, Doc: "All nodes that have not died.", Get: func(s *session) any { return s.nodeSet(s.Alive()) }},
+		{Name: "power", Unit: "W", Doc: "The machine's draw, PUE included, or nil without power.", Number: func(s *session) float64 {
+			return onlyIf(s.HasPower(), s.Power())
+		}},
+		{Name: "budget", Unit: "W", Doc: "The power budget now, or nil without one.", Number: func(s *session) float64 {
+			return onlyIf(s.Budgeted(), s.PowerLimit())
+		}},
+		{Name: "partition", Kind: bind.String, Doc: "The partition whose pass this is, or nil.", Get: func(s *session) any {
+			if s.Partition() == "" {
+				return nil
+			}
+			return s.Partition()
+		}},
+		{
+			Name: "upset", Kind: bind.Bool, Get: func(s *session) any { return s.Change() == sim.Upset },
+			Doc: "Whether anything since the last pass could have broken a plan: a failure, a repair, a death, an eviction, " +
+				"a new budget, or a job that is late.",
+		},
+		{Name: "memory", Kind: bind.Table, Doc: "A table for a policy's own use, one for each run and partition.", Get: (*session).memoryTable},
+		{Name: "over", Kind: bind.Bool, Doc: "Whether the run has ended.", Get: func(s *session) any { return s.Over() }},
+	},
+	Methods: slices.Concat(queries, decisions, []bind.Method[*session]{{
+		Name: "step", Doc: "Runs a paused simulation up to and including its next pass. Gives false if the run has ended instead.",
+		Returns: bind.Bool,
+		Run: func(c *bind.Call, s *session) (any, error) {
+			err := s.nest(func() error { return s.Step(c.Context()) })
+			return !s.Over(), err
+		},
+	}, {
+		Name: "advance", Doc: "Runs a paused simulation up to and including a time.",
+		Params: []bind.Param{{Name: "time", Kind: bind.Duration, Doc: "On the workload's clock, not from now."}},
+		Run: func(c *bind.Call, s *session) (any, error) {
+			ctx, to := c.Context(), c.Float("time")
+			return nil, s.nest(func() error { return s.Advance(ctx, to) })
+		},
+	}, {
+		Name: "finish", Doc: "Runs a paused simulation to its end, and gives the result.", Returns: bind.Of[*run.Result](),
+		Run: func(c *bind.Call, s *session) (any, error) { return s.finish(c) },
+	}}),
+	String: (*session).describe,
+}
+
+// onlyIf gives NaN, which Lua reads as nil, for a value that does not apply.
+func onlyIf(applies bool, value float64) float64 {
+	if applies {
+		return value
+	}
+	return math.NaN()
+}
+
+func (s *session) queueList() any {
+	list := s.lua.L.CreateTable(s.Queue().Len(), 0)
+	for id := range s.Queue().All() {
+		list.Append(s.job(id))
+	}
+	return list
+}
+
+func (s *session) runningList() any {
+	list := s.lua.L.CreateTable(s.RunningCount(), 0)
+	for k := range s.RunningCount() {
+		list.Append(s.job(s.Running(k).Job))
+	}
+	return list
+}
+
+func (s *session) memoryTable() any {
+	if s.memory == nil {
+		s.memory = map[string]*lua.LTable{}
+	}
+	if s.memory[s.Partition()] == nil {
+		s.memory[s.Partition()] = s.lua.L.NewTable()
+	}
+	return s.memory[s.Partition()]
+}
+
+func (s *session) describe() string {
+	text := fmt.Sprintf("simulation at %s: %s queued, %s running, %s of %s free", units.Format(s.Now(), "s"),
+		units.Count(s.Queue().Len()), units.Count(s.RunningCount()), units.Count(s.FreeCount()), units.Plural(int(s.AliveCount()), "node"))
+	if s.HasPower() {
+		text += ", drawing " + units.Format(s.Power(), "W")
+	}
+	if s.Over() {
+		text += "; it has ended"
+	}
+	return text
+}

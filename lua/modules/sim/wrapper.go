@@ -1,0 +1,92 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"patina/engine/run"
+	"patina/lua/bind"
+)
+
+// wrapperKind accepts the tables that module policy makes. They are plain tables so that they travel like any other.
+var wrapperKind = &bind.Kind{
+	Type: "table", Wants: "a policy from module policy",
+	Convert: func(L *lua.LState, v lua.LValue) (any, error) {
+		table, ok := v.(*lua.LTable)
+		if !ok || table.RawGetString("call") == lua.LNil && table.RawGetString("builtin") == lua.LNil {
+			return nil, bind.ErrMismatch
+		}
+		fields, err := wrapperFields.Check(L, "the policy", v)
+		if err != nil {
+			return nil, err
+		}
+		return wrapper{fields.(*bind.Args)}, nil
+	},
+}
+
+var wrapperFields = bind.Record(
+	bind.Param{Name: "name", Kind: bind.String},
+	bind.Param{Name: "call", Kind: bind.Func},
+	bind.Param{Name: "cached", Kind: bind.Bool},
+	bind.Param{Name: "builtin", Kind: bind.OneOf("price", "fairshare")},
+	bind.Param{Name: "values", Kind: bind.ListOf(bind.NonNegative)},
+)
+
+type wrapper struct{ *bind.Args }
+
+// A callback is a Lua function in the role of one option.
+type callback struct {
+	bind.Callback
+	option, name string
+	cached       bool
+}
+
+func (f *callback) String() string {
+	if f.name == "" {
+		return "the " + f.option + " function"
+	}
+	return fmt.Sprintf("the %s function %q", f.option, f.name)
+}
+
+// policyOf converts an option that was declared by rule. The function adapt makes a policy of a Lua function.
+func policyOf[F any](s *session, args *bind.Args, option string, adapt func(*callback) F) (p run.Policy[F]) {
+	if !args.Has(option) {
+		return p
+	}
+	f := &callback{option: option}
+	switch value := args.Value(option).(type) {
+	case string:
+		p.Name = value
+	case float64:
+		p.Values = []float64{value}
+	case int:
+		p.Values = []float64{float64(value)}
+	case bind.Callback:
+		f.Callback = value
+	case wrapper:
+		f.Callback, f.name, f.cached = value.Func("call"), value.String("name"), value.Bool("cached")
+		p.Name, p.Values = value.String("builtin"), value.Floats("values")
+		s.refusal = cmp.Or(s.refusal, checkWrapper(f, p.Name))
+	}
+	if f.Fn == nil {
+		return p
+	}
+	s.live = s.live || !f.cached
+	return run.Policy[F]{Name: f.name, Custom: true, Func: adapt(f), Cached: f.cached}
+}
+
+func checkWrapper(f *callback, builtin string) error {
+	cacheable := []string{"queue_order", "backfill_order", "node_order", "frequency", "cap", "estimate", "replicas"}
+	switch {
+	case f.cached && !slices.Contains(cacheable, f.option):
+		return fmt.Errorf("%s cannot be cached, since it depends on the state of the run: leave out policy.cached", f.option)
+	case builtin == "price" && f.option != "frequency":
+		return fmt.Errorf("policy.price is a rule for frequency, not for %s", f.option)
+	case builtin == "fairshare" && f.option != "queue_order" && f.option != "backfill_order":
+		return fmt.Errorf("policy.fairshare is an order of jobs, not a rule for %s", f.option)
+	}
+	return nil
+}
