@@ -193,6 +193,17 @@ func TestAFailedPointDoesNotStopTheRestAndIsTriedAgain(t *testing.T) {
 	}
 }
 
+func TestALongSweepTellsOfItsFirstFailureAtOnce(t *testing.T) {
+	var log report.Log
+	tally := newTally(report.With(t.Context(), &log), newSweep(t, square, counting("x", 9)).Grid)
+	tally.began = tally.began.Add(-longSweep)
+	tally.add(4, &record{Failure: "no fours\n  in square"})
+	tally.add(5, &record{Failure: "no fives"})
+	if got := log.Warnings(); !slices.Equal(got, []string{"point 5 (x = 4) failed, and the others go on: no fours"}) {
+		t.Errorf("the warnings are %q", got)
+	}
+}
+
 func TestAnInterruptionKeepsWhatIsDone(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"patina/engine/report"
 )
@@ -14,6 +15,8 @@ import (
 const (
 	maxWarnings      = 20 // distinct ones, shown for a whole sweep
 	maxFailuresShown = 5
+	// longSweep is how long a sweep must have run before a failure is worth telling at once, not only at the end.
+	longSweep = 2 * time.Second
 )
 
 // A tally gathers the outcomes of a sweep's points, wherever they come from. Only rows grow with their number.
@@ -28,6 +31,9 @@ type tally struct {
 	failed   int
 	failures []failure // the first few in the grid's order
 	warned   map[string]bool
+
+	began           time.Time
+	warnedOfFailure bool
 }
 
 type failure struct {
@@ -44,6 +50,7 @@ func newTally(ctx context.Context, grid *Grid) *tally {
 		settled:  make([]bool, grid.points),
 		left:     grid.points,
 		warned:   map[string]bool{},
+		began:    time.Now(),
 	}
 }
 
@@ -76,6 +83,11 @@ func (t *tally) add(index int, r *record) {
 	if r.Failure == "" {
 		t.rows.set(index, r.Row)
 		return
+	}
+	if t.left > 0 && !t.warnedOfFailure && time.Since(t.began) > longSweep {
+		t.warnedOfFailure = true
+		headline, _, _ := strings.Cut(r.Failure, "\n")
+		t.reporter.Warn(t.grid.describe(index) + " failed, and the others go on: " + headline)
 	}
 	t.failed++
 	t.failures = append(t.failures, failure{index, r.Failure})

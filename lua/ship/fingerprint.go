@@ -43,7 +43,7 @@ func (f *fingerprinter) digest(root lua.LValue, known int) ([]byte, error) {
 		if int(at) < known {
 			number = int(at)
 		} else if !met {
-			number = known + len(queue)
+			number = known + len(numbers)
 			numbers[at], queue = number, append(queue, at)
 		}
 		return binary.AppendUvarint(append(data, '@'), uint64(number))
@@ -51,9 +51,9 @@ func (f *fingerprinter) digest(root lua.LValue, known int) ([]byte, error) {
 	hash := sha256.New()
 	data := appendItem(nil, root)
 	hash.Write(data)
-	for next := 0; next < len(queue); next++ {
-		n := &f.parcel.nodes[queue[next]]
-		own, err := f.ownDigest(queue[next])
+	for ; len(queue) > 0; queue = queue[1:] {
+		n := &f.parcel.nodes[queue[0]]
+		own, err := f.ownDigest(queue[0])
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 	framemodule "patina/lua/modules/frame"
 )
 
-// sweeper returns a function that runs a sweep of points by 100 points, with the given further options.
+// sweeper returns a function that runs a sweep of some hundreds of points, with the given further options.
 func sweeper(ctx context.Context, b *testing.B, hundreds int, options string) func() {
 	s := luatest.New(b, Module, framemodule.Module)
 	source := fmt.Sprintf(`
@@ -24,6 +25,7 @@ func sweeper(ctx context.Context, b *testing.B, hundreds int, options string) fu
 }
 
 func BenchmarkRatioTwoWorkers(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1200)) // as the command paces a small heap
 	const each = `each = function() local n = 0 for i = 1, 20000 do n = (n + i) % 97 end return { n = n } end`
 	bench.Ratio(b, "sweep on two workers / on one", bench.AtLeast(1.8),
 		sweeper(b.Context(), b, 2, "workers = 2, "+each), sweeper(b.Context(), b, 2, "workers = 1, "+each))

@@ -44,7 +44,7 @@ var timeLimit = bind.Either(
 		}
 		return limit, nil
 	}),
-).Called(`a positive duration, such as "90m" or "1:30:00"`)
+).Typed("number|string").Called(`a positive duration, such as "90m" or "1:30:00"`)
 
 var sbatchOption = bind.String.Then(func(option any) (any, error) {
 	if !strings.HasPrefix(option.(string), "-") {

@@ -10,6 +10,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"patina/engine/frame"
+	"patina/engine/report"
 	"patina/engine/sweep"
 	"patina/lua/bind"
 	"patina/lua/ship"
@@ -81,6 +82,10 @@ func run(c *bind.Call) (any, error) {
 	if err != nil {
 		c.L.G.Registry.RawSetString(partialKey, bind.MustLua(c.L, rows))
 	}
+	if rows != nil && s.Store == "" && c.Context().Err() != nil {
+		report.Warnf(c.Context(), `%d finished points are in sweep.partial(); with store = "folder", a later run would go on from them`,
+			rows.Len())
+	}
 	return rows, err
 }
 
@@ -149,7 +154,7 @@ func scalarOf(value lua.LValue) any {
 }
 
 func nameOf(L *lua.LState, value lua.LValue) string {
-	name := lua.LValue(lua.LNil)
+	var name lua.LValue
 	if table, ok := value.(*lua.LTable); ok {
 		name = table.RawGetString("name")
 	} else if class, _ := bind.ClassOf(value); class != nil &&

@@ -91,6 +91,18 @@ test("a rewound copy forgets every write, and names the captured ones", function
   end
 end)
 
+test("a key that came and went is a write, and so is a hole that was filled", function()
+  local set, list = {}, { 1, nil, 3 }
+  local got, written = post.repeated(function()
+    set.b, list[2] = true, 2
+    set.a = true
+    local first = next(set)
+    set.a, set.b = nil, nil
+    return first
+  end)
+  expect.equal({ got, written }, { { "b", "b", "b" }, "set list" })
+end)
+
 test("reading is not writing, but drawing from a stream is", function()
   local rows, stream = { 1, 2, x = 0 / 0 }, post.counter()
   stream:next()
