@@ -148,7 +148,7 @@ local function declare(spec)
     taken[flags[i].key] = true
   end
   if spec.out ~= false and not taken.out then
-    local script = command():gsub("%.lua$", ""):match("[%w_.-]+$") or "out"
+    local script = command():gsub("%.lua$", ""):match("%w[%w_.-]*$") or "out"
     local folder = spec.out or ("patina-" .. script)
     flags[#flags + 1] = complete({ name = "out", type = "file", default = folder, help = "folder for the results" })
     flags[#flags].shown = "DIR"
