@@ -33,7 +33,8 @@ func (p *Profile) menu(aim Aim, watts float64) *menu {
 	if known, ok := p.menus.Load(key); ok {
 		return known.(*menu)
 	}
-	m := &menu{}
+	n := len(front)
+	m := &menu{make([]point, 0, n), make([]float64, 0, n), make([]float64, 0, n), make([]int, 0, n), make([]float64, 0, n)}
 	for _, at := range front {
 		value := p.topTime / at.time
 		if aim == LeastEnergy {
@@ -62,7 +63,7 @@ func (m *menu) climbSlowestFirst() {
 
 // climbHull keeps the options on the upper concave hull, where each further watt buys less than the one before.
 func (m *menu) climbHull() {
-	m.rungs = []int{0}
+	m.rungs = append(m.rungs, 0)
 	for option := 1; option < len(m.values); option++ {
 		for {
 			steps := len(m.slopes)

@@ -41,9 +41,6 @@ func (a *allocation) search(price float64) {
 		offers, leastToCome = offers+len(c.offers), leastToCome+c.offers[0].watts
 	}
 	width := min(searchWork/len(contenders)/offers, mostStates)
-	if width < fewestStates {
-		return
-	}
 
 	// The two with the most options go last, where no states need to be kept.
 	slices.SortStableFunc(contenders, func(x, y contender) int { return len(x.offers) - len(y.offers) })
@@ -67,7 +64,8 @@ func (a *allocation) search(price float64) {
 	}
 }
 
-// contenders also returns the gap: the most by which any allocation could beat the picks.
+// contenders returns none if they are too many to search. It also returns the gap: the most by which any allocation
+// could beat the picks.
 func (a *allocation) contenders(price float64) (list []contender, gap float64) {
 	surplus := func(b *bidder, option int) float64 { return b.valueAt(option) - price*b.wattsAt(option) }
 	best := make([]float64, len(a.jobs))
@@ -78,6 +76,7 @@ func (a *allocation) contenders(price float64) (list []contender, gap float64) {
 		best[i] = surplus(b, b.rungs[steps])
 		gap += max(best[i]-surplus(b, b.pick), 0)
 	}
+	offers := 0
 	for i := range a.jobs {
 		c := contender{job: &a.jobs[i]}
 		for option := range c.job.watts {
@@ -86,7 +85,10 @@ func (a *allocation) contenders(price float64) (list []contender, gap float64) {
 			}
 		}
 		if len(c.offers) > 1 {
-			list = append(list, c)
+			list, offers = append(list, c), offers+len(c.offers)
+		}
+		if len(list)*offers > searchWork/fewestStates {
+			return nil, gap
 		}
 	}
 	return list, gap
