@@ -10,7 +10,7 @@ sweep = {}
 ---@field each fun(p: table<string, any>): any # Is given a table with a value of each axis. It returns a table of numbers and text, or a simulation's result.
 ---@field workers? integer # How many points are computed at once; one for each core if left out. It has no effect on Slurm.
 ---@field store? string # A folder that keeps finished points. One is reused only while its code, the values it captures, the files it read, the seed and the binary are the same.
----@field slurm? { partition?: string, time?: number|string|string, account?: string, qos?: string, tasks?: integer, cpus?: integer, memory?: string, at_once?: integer, options?: string[] } # Runs the points as Slurm job arrays. The store, `patina-store` if left out, the working folder and the binary must be on a file system that the compute nodes share.
+---@field slurm? { partition?: string, time?: number|string, account?: string, qos?: string, tasks?: integer, cpus?: integer, memory?: string, at_once?: integer, options?: string[] } # Runs the points as Slurm job arrays. The store, `patina-store` if left out, the working folder and the binary must be on a file system that the compute nodes share.
 ---@field seed? integer # Decides, with a point's values, its math.random stream. Default: 1.
 
 --- Calls a function for every combination of the axes' values, and gives a frame with a row for each. The axes are sorted by name, and the last varies fastest. Every point gets its own copy of what the function captures and its own math.random stream, so the rows do not depend on the number of workers. A point that fails does not stop the others; the error comes at the end, and names it.

@@ -12,13 +12,16 @@ import (
 	"patina/engine/report"
 	"patina/lua/luatest"
 	framemodule "patina/lua/modules/frame"
+	"patina/lua/modules/sim"
+	"patina/lua/modules/workload"
 )
 
 // sweeper returns a function that runs a sweep of some hundreds of points, with the given further options.
 func sweeper(ctx context.Context, b *testing.B, hundreds int, options string) func() {
-	s := luatest.New(b, Module, framemodule.Module)
+	s := luatest.New(b, Module, framemodule.Module, sim.Module, workload.Module)
 	source := fmt.Sprintf(`
 		local function upto(n) local list = {} for i = 1, n do list[i] = i end return list end
+		jobs = jobs or workload.generate{ model = "mira", jobs = 5000, nodes = 384 }
 		runs = (runs or 0) + 1
 		sweep.run{ over = { a = upto(%d), b = upto(100) }, seed = runs, %s }`, hundreds, options)
 	return func() { must(b, s.Run(ctx, source, "benchmark")) }
@@ -26,9 +29,14 @@ func sweeper(ctx context.Context, b *testing.B, hundreds int, options string) fu
 
 func BenchmarkRatioTwoWorkers(b *testing.B) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1200)) // as the command paces a small heap
-	const each = `each = function() local n = 0 for i = 1, 20000 do n = (n + i) % 97 end return { n = n } end`
-	bench.Ratio(b, "sweep on two workers / on one", bench.AtLeast(1.8),
-		sweeper(b.Context(), b, 2, "workers = 2, "+each), sweeper(b.Context(), b, 2, "workers = 1, "+each))
+	const (
+		simulation = `each = function() return sim.run{ workload = jobs, nodes = 384 } end`
+		arithmetic = `each = function() local n = 0 for i = 1, 50000 do n = (n + i) % 97 end return { n = n } end`
+	)
+	for _, c := range [][2]string{{"simulations", simulation}, {"Lua arithmetic", arithmetic}} {
+		bench.Ratio(b, "sweep of "+c[0]+" on two workers / on one", bench.AtLeast(1.8),
+			sweeper(b.Context(), b, 1, "workers = 2, "+c[1]), sweeper(b.Context(), b, 1, "workers = 1, "+c[1]))
+	}
 }
 
 func BenchmarkRatioPointOverhead(b *testing.B) {

@@ -1,4 +1,4 @@
--- luacheck: ignore 11 12 14
+-- luacheck: ignore 11 12 14 241
 
 test("upvalues keep their sharing and their cycles", function()
   local count = 10
