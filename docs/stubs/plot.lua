@@ -270,7 +270,7 @@ function plot.pareto(data, options) end
 --- local result = sim.run{ workload = workload.generate{ jobs = 60, nodes = 16 }, nodes = 16 }
 --- print(plot.gantt(result))
 --- ```
----@param result userdata|frame.Frame # A result of sim.run, or a frame with the columns job, from, to and nodes.
+---@param result sim.Result|frame.Frame # A result of sim.run, or a frame with the columns job, from, to and nodes.
 ---@param options? plot.gantt.Options
 ---@return plot.Figure
 function plot.gantt(result, options) end
@@ -295,7 +295,7 @@ function plot.gantt(result, options) end
 --- local result = sim.run{ workload = workload.generate{ jobs = 60, nodes = 16 }, nodes = 16 }
 --- print(plot.timeline(result))
 --- ```
----@param result userdata|frame.Frame # A result of sim.run, or a frame with the columns of result.timeline.
+---@param result sim.Result|frame.Frame # A result of sim.run, or a frame with the columns of result.timeline.
 ---@param options? plot.timeline.Options
 ---@return plot.Figure
 function plot.timeline(result, options) end

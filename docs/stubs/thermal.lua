@@ -243,6 +243,18 @@ function Model:step(now, before, state) end
 ---@return frame.Frame
 function Model:rollout(telemetry, state) end
 
+--- Predicts each sample from the measured one before it. Gives a frame like that of `rollout`.
+---
+--- ```lua
+--- local telemetry = thermal.generate{ apps = 4, duration = 120 }
+--- local models = thermal.train(telemetry)
+--- local run = telemetry:where{ node = "upper", run = "app01+app02" }
+--- print(models.upper:online(run):head())
+--- ```
+---@param telemetry frame.Frame # As for `rollout`.
+---@return frame.Frame
+function Model:online(telemetry) end
+
 --- A node whose temperature follows its power at once. A machine takes it as `thermal`.
 ---
 --- ```lua

@@ -2,7 +2,6 @@
 package manual
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -142,100 +141,6 @@ func operatorRows(class *bind.ClassInfo) []row {
 		rows = append(rows, row{name: name, kind: brief(operator.Returns), doc: operator.Doc})
 	}
 	return rows
-}
-
-// deepestRecord stops the listing of a record that contains itself.
-const deepestRecord = 4
-
-// paramRows lists parameters, each followed by the fields of any record that it takes.
-func paramRows(prefix string, params []bind.Param, depth int) []row {
-	var rows []row
-	for _, p := range params {
-		r := row{name: prefix + p.Name, kind: brief(p.Kind), doc: p.Doc, fallback: literal(p.Default)}
-		if p.Unit != "" && p.Kind != bind.Duration && !strings.Contains(r.kind, p.Unit+" from") {
-			r.kind += " (" + p.Unit + ")"
-		}
-		if p.Variadic {
-			r.name += "..."
-		}
-		if p.Required {
-			r.kind += ", required"
-		}
-		rows = append(append(rows, r), innerRows(prefix+p.Name, p.Kind, depth+1)...)
-	}
-	return rows
-}
-
-func innerRows(path string, kind *bind.Kind, depth int) []row {
-	switch {
-	case kind == nil || depth > deepestRecord:
-		return nil
-	case kind.Element != nil && kind.IsList():
-		return innerRows(path+"[i]", kind.Element, depth)
-	case kind.Element != nil:
-		return innerRows(path+"[name]", kind.Element, depth)
-	}
-	rows := paramRows(strings.TrimPrefix(path+".", "."), kind.Fields, depth)
-	for _, inner := range slices.Concat(kind.Alternatives, kind.Parts) {
-		rows = append(rows, innerRows(path, inner, depth)...)
-	}
-	return rows
-}
-
-// brief says what a kind is in a few words. The fields of a record get rows of their own.
-func brief(kind *bind.Kind) string {
-	switch {
-	case kind == nil:
-		return "any value"
-	case kind == bind.Duration:
-		return "duration"
-	case kind == bind.Number:
-		return "number"
-	case kind.Fields != nil:
-		return "table"
-	case kind.Alternatives != nil:
-		return briefs(kind.Alternatives, " | ")
-	case kind.Parts != nil:
-		return briefs(kind.Parts, ", ")
-	case kind.Element != nil && kind.IsList():
-		return "list of " + grouped(brief(kind.Element))
-	case kind.Element != nil:
-		return "table of " + grouped(brief(kind.Element)) + " by name"
-	case kind.Choices != nil:
-		return strings.ReplaceAll(kind.LuaType(), `"|"`, `" | "`)
-	case kind.Type == "number" || kind.Type == "integer" || kind == bind.Path:
-		return strings.TrimPrefix(strings.TrimPrefix(kind.Words(), "a "), "an ")
-	}
-	return kind.LuaType()
-}
-
-func briefs(kinds []*bind.Kind, separator string) string {
-	words := make([]string, len(kinds))
-	for i, kind := range kinds {
-		words[i] = brief(kind)
-	}
-	return strings.Join(words, separator)
-}
-
-func grouped(words string) string {
-	if strings.ContainsAny(words, "|,") {
-		return "(" + words + ")"
-	}
-	return words
-}
-
-// literal writes a default as Lua.
-func literal(value any) string {
-	switch value.(type) {
-	case nil:
-		return ""
-	case []string, []float64, []int, []any:
-		items := fmt.Sprintf("%#v", value)
-		return "{ " + items[strings.LastIndex(items, "{")+1:len(items)-1] + " }"
-	case string:
-		return fmt.Sprintf("%q", value)
-	}
-	return fmt.Sprint(value)
 }
 
 // summary is the first sentence.

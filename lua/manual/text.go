@@ -13,6 +13,7 @@ import (
 const (
 	widestText = 110 // columns; longer lines are hard to follow
 	widestName = 26  // a longer one gets a line of its own
+	shortKind  = 20  // a longer type does too
 	margin     = 2
 )
 
@@ -113,7 +114,12 @@ func (s *sheet) row(r row, indent int) {
 	for i, line := range lines {
 		lines[i] = inspect.Faint.Paint(line, s.screen.Color)
 	}
-	lines = append(lines, s.wrap(r.doc, indent)...)
+	if joined := s.wrap(kind+": "+r.doc, indent); len(lines) == 1 && r.doc != "" && len(kind) <= shortKind && strings.HasPrefix(joined[0], kind) {
+		joined[0] = lines[0] + joined[0][len(kind):]
+		lines = joined
+	} else {
+		lines = append(lines, s.wrap(r.doc, indent)...)
+	}
 	s.WriteString(strings.Repeat(" ", margin) + inspect.Cyan.Paint(r.name, s.screen.Color))
 	column := margin + len(r.name)
 	for _, line := range lines {

@@ -14,6 +14,7 @@ import (
 	"patina/lua/console"
 	"patina/lua/modules/globals"
 	"patina/lua/vm"
+	"patina/scripts"
 )
 
 var lab = &bind.Module{Name: "lab", Doc: "Experiments.", Functions: []bind.Function{{
@@ -149,6 +150,9 @@ func FuzzEntry(f *testing.F) {
 		"local a (print)() local b = 1 ::x:: local c = -a .. function() local d end for e = 1, 2 do end",
 	} {
 		f.Add(seed)
+	}
+	for _, script := range append(scripts.Studies(), scripts.Examples()...) {
+		f.Add(script.Source)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		cleanInput(text)

@@ -1,0 +1,66 @@
+---@meta policy
+-- Generated from the declarations under lua/modules by `go generate ./lua/modules`. Do not edit.
+
+--- Wraps and provides policies for `sim.run`.
+---@class policylib
+---@field lua table # A readable twin of each built-in policy, by option and name, as a start for your own. `policy.source` shows them.
+policy = {}
+
+--- Promises that a policy depends on nothing that changes, which takes Lua out of the simulator's loop. It is then called once for each job (queue orders), node (`node_order`), mix of groups (`frequency`) or profile (`cap`). Reading anything else inside it is an error.
+---
+--- ```lua
+--- local median = policy.cached(function(nodes) return nodes:quantile("fstar", 0.5) end)
+--- local jobs = workload.generate{ jobs = 200, nodes = 384 }
+--- print(sim.run{ workload = jobs, machine = aging.machine{ nodes = 384 }, frequency = median }.lifetime_work)
+--- ```
+---@param fn function|table # A policy: a function, or what this module gave.
+---@return table
+function policy.cached(fn) end
+
+--- Gives a policy a name, under which it shows in results, sweeps and errors.
+---
+--- ```lua
+--- print(policy.named("widest", function(job) return -job.size end))
+--- ```
+---@param name string # The name.
+---@param fn function|table # A policy: a function, or what this module gave.
+---@return table
+function policy.named(name, fn) end
+
+---@class policy.price.Options
+---@field max? number # The highest frequency to give. By default it is 2.6, the aging paper's highest, or the highest optimal frequency if that is more. Unit: GHz.
+
+--- Gives the frequency rule that weighs wear against time. With a price of 0 it is "parallel", and a higher one buys speed with lifetime work.
+---
+--- ```lua
+--- local jobs = workload.generate{ jobs = 200, nodes = 384 }
+--- print(sim.run{ workload = jobs, machine = aging.machine{ nodes = 384 }, frequency = policy.price(0.25) }.lifetime_speed)
+--- ```
+---@param mu number # The work that one second of a node is worth. Unit: GHz.
+---@param options? policy.price.Options
+---@return table
+function policy.price(mu, options) end
+
+---@class policy.fairshare.Options
+---@field half_life? number|string # The time in which past usage halves. Default: "7d".
+
+--- Gives the queue order that puts first the users who have had the least node time. A job counts from when it ends.
+---
+--- ```lua
+--- local jobs = workload.generate{ jobs = 200, nodes = 64 }:with("user", function(job) return "u" .. job.index % 5 end)
+--- print(sim.run{ workload = jobs, queue_order = policy.fairshare{ half_life = "2d" } }.mean_wait)
+--- ```
+---@param options? policy.fairshare.Options
+---@return table
+function policy.fairshare(options) end
+
+--- Gives the Lua source of the twins in `policy.lua` for one option of `sim.run`, to read or to copy.
+---
+--- ```lua
+--- print(policy.source("frequency"))
+--- ```
+---@param option "scheduler"|"queue_order"|"estimate"|"node_order"|"place"|"frequency"|"cap"|"over_budget"|"checkpoint"|"replicas" # The option.
+---@return string
+function policy.source(option) end
+
+return policy

@@ -1,0 +1,404 @@
+---@meta sim
+-- Generated from the declarations under lua/modules by `go generate ./lua/modules`. Do not edit.
+
+--- Simulates a batch scheduler, with the wear, power, heat and failures of its machine. Each policy is either built in, and given by name, or a Lua function.
+---
+--- ```lua
+--- local jobs = workload.generate{ jobs = 1000, nodes = 64 }
+--- for _, scheduler in ipairs{ "fcfs", "easy", "conservative" } do
+---   print(scheduler, sim.run{ workload = jobs, scheduler = scheduler }.mean_wait)
+--- end
+--- ```
+---@class simlib
+sim = {}
+
+---@class sim.run.Options
+---@field workload workload.Workload # The jobs.
+---@field machine? machine.Machine # The machine, with its models.
+---@field nodes? integer # The size of a machine without models. By default it is the workload's capacity.
+---@field seed? integer # Decides the failures, the random node order and `s:random()`. Default: 1.
+---@field scheduler? table|"easy"|"easy-nodes"|"fcfs"|"conservative"|"recorded"|(fun(s: sim.Simulation)) # Decides which jobs start. "easy" is EASY backfilling that reserves a number of nodes, and "easy-nodes" reserves named ones. "recorded" replays recorded_start. A function is called once a pass, for each partition. Default: "easy".
+---@field queue_order? table|"fcfs"|"shortest"|"longest"|"smallest"|"largest"|"area"|"fairshare"|(fun(job: sim.Job, s: sim.Simulation): number, ...number) # Orders the waiting jobs. A function gives keys at each pass: lower ones go first, and further ones break ties. Default: "fcfs".
+---@field backfill_order? table|"fcfs"|"shortest"|"longest"|"smallest"|"largest"|"area"|"fairshare"|(fun(job: sim.Job, s: sim.Simulation): number, ...number) # The order in which jobs are tried for backfilling. By default it is the queue's.
+---@field estimate? table|"limit"|"runtime"|"last-two"|(fun(job: sim.Job, s: sim.Simulation): number) # The run time that schedulers plan with, asked for at submission. A job that outlives it is expected to end at its limit. Default: "limit".
+---@field node_order? table|"id"|"random"|"cooling"|"health"|"temperature"|(fun(node: sim.Node, s: sim.Simulation): number, ...number) # Which nodes are taken first. A function gives keys for each node at the start, and whenever a job leaves it. Default: "id".
+---@field place? table|"first"|"strict"|"thermal"|(fun(job: sim.Job, free: sim.NodeSet, s: sim.Simulation): (sim.NodeSet|sim.Node[])?) # Chooses a job's nodes among the candidates. A function gives at least `job.need` of them, or nil to wait. A function or "strict" needs the scheduler "easy-nodes" or "fcfs". Default: "first".
+---@field frequency? table|"nominal"|"min"|"max"|"arith"|"parallel"|number|(fun(nodes: sim.NodeSet, job: sim.Job, s: sim.Simulation): number) # The frequency of a job on its nodes: a constant, a rule on their optimal frequencies, or `policy.price(mu)`. Unit: GHz. Default: "nominal".
+---@field cap? table|"max"|"energy"|"edp"|number|{ cpu: number, gpu: number }|(fun(job: sim.Job, profile: power.Profile, s: sim.Simulation): (number|table)?) # The power cap of a job that has a profile. A function may give nil for the top cap. Unit: W. Default: "max".
+---@field profiles? power.Profiles # Power profiles by `job.app`, for the groups without their own.
+---@field budget? number|power.Schedule|({ at: number|string, watts: number })[] # The most that the machine may draw, PUE included. There is no limit before the first step. Unit: W.
+---@field over_budget? table|"evict"|"recap"|"drain"|(fun(s: sim.Simulation): boolean?) # What happens when the draw is over the budget. A function may retune and evict, and gives true to be called again when there is more room. If the draw is still over, the newest jobs are evicted. Default: "evict".
+---@field failures? frame.Frame|{ law: resilience.Law, repair?: number|string, age?: number|string, replay?: frame.Frame } # When nodes fail: by a law, or as in a frame of `node, time, repair`.
+---@field checkpoint? { cost: number|string, restart?: number|string, interval?: table|"daly"|number|string|(fun(job: sim.Job, mttf: number): number) } # Lets jobs keep their work through failures and evictions.
+---@field replicas? table|integer|{ target: number, max?: integer }|(fun(job: sim.Job, index: number, s: sim.Simulation): integer) # How many copies of a job run at once, asked for at submission. A function is given the job's resilience index. Default: 1.
+---@field overrun? "kill"|"extend"|"allow" # What becomes of a job that outlasts its limit: it is killed there, the limit is extended to its run time, or it runs on. Default: "kill".
+---@field partitions? table<string, string|string[]> # The groups of each partition, by name. `job.partition` picks one. Each has its own queue, and all share the budget.
+---@field telemetry? frame.Frame # The apps' telemetry, for a machine with trained thermal models.
+---@field idle_wear? boolean # Whether idle nodes wear too. Default: true.
+---@field carbon? { intensity?: number|({ at: number|string, value: number })[], embodied?: number } # Charges energy and wear with carbon.
+---@field backlog? integer # Ignores submission times, and keeps this many jobs waiting.
+---@field stop? { time?: number|string, alive?: number } # Ends the run early. An endless workload needs it.
+---@field measure? { from?: number|string, to?: number|string } # The submissions that the means cover, so as to leave out warming up and cooling down.
+---@field on? { start?: (fun(event: sim.Event, s: sim.Simulation)), finish?: (fun(event: sim.Event, s: sim.Simulation)), evict?: (fun(event: sim.Event, s: sim.Simulation)), fail?: (fun(event: sim.Event, s: sim.Simulation)), death?: (fun(event: sim.Event, s: sim.Simulation)) } # Functions that are told of events. They may look, but not decide.
+
+--- Runs a workload on a machine, and gives the result.
+---
+--- ```lua
+--- local jobs = workload.generate{ jobs = 1000, nodes = 64 }
+--- print(sim.run{ workload = jobs, queue_order = function(job) return job.size * job.limit end })
+--- ```
+---@param options sim.run.Options
+---@return sim.Result
+function sim.run(options) end
+
+---@class sim.new.Options
+---@field workload workload.Workload # The jobs.
+---@field machine? machine.Machine # The machine, with its models.
+---@field nodes? integer # The size of a machine without models. By default it is the workload's capacity.
+---@field seed? integer # Decides the failures, the random node order and `s:random()`. Default: 1.
+---@field scheduler? table|"easy"|"easy-nodes"|"fcfs"|"conservative"|"recorded"|(fun(s: sim.Simulation)) # Decides which jobs start. "easy" is EASY backfilling that reserves a number of nodes, and "easy-nodes" reserves named ones. "recorded" replays recorded_start. A function is called once a pass, for each partition. Default: "easy".
+---@field queue_order? table|"fcfs"|"shortest"|"longest"|"smallest"|"largest"|"area"|"fairshare"|(fun(job: sim.Job, s: sim.Simulation): number, ...number) # Orders the waiting jobs. A function gives keys at each pass: lower ones go first, and further ones break ties. Default: "fcfs".
+---@field backfill_order? table|"fcfs"|"shortest"|"longest"|"smallest"|"largest"|"area"|"fairshare"|(fun(job: sim.Job, s: sim.Simulation): number, ...number) # The order in which jobs are tried for backfilling. By default it is the queue's.
+---@field estimate? table|"limit"|"runtime"|"last-two"|(fun(job: sim.Job, s: sim.Simulation): number) # The run time that schedulers plan with, asked for at submission. A job that outlives it is expected to end at its limit. Default: "limit".
+---@field node_order? table|"id"|"random"|"cooling"|"health"|"temperature"|(fun(node: sim.Node, s: sim.Simulation): number, ...number) # Which nodes are taken first. A function gives keys for each node at the start, and whenever a job leaves it. Default: "id".
+---@field place? table|"first"|"strict"|"thermal"|(fun(job: sim.Job, free: sim.NodeSet, s: sim.Simulation): (sim.NodeSet|sim.Node[])?) # Chooses a job's nodes among the candidates. A function gives at least `job.need` of them, or nil to wait. A function or "strict" needs the scheduler "easy-nodes" or "fcfs". Default: "first".
+---@field frequency? table|"nominal"|"min"|"max"|"arith"|"parallel"|number|(fun(nodes: sim.NodeSet, job: sim.Job, s: sim.Simulation): number) # The frequency of a job on its nodes: a constant, a rule on their optimal frequencies, or `policy.price(mu)`. Unit: GHz. Default: "nominal".
+---@field cap? table|"max"|"energy"|"edp"|number|{ cpu: number, gpu: number }|(fun(job: sim.Job, profile: power.Profile, s: sim.Simulation): (number|table)?) # The power cap of a job that has a profile. A function may give nil for the top cap. Unit: W. Default: "max".
+---@field profiles? power.Profiles # Power profiles by `job.app`, for the groups without their own.
+---@field budget? number|power.Schedule|({ at: number|string, watts: number })[] # The most that the machine may draw, PUE included. There is no limit before the first step. Unit: W.
+---@field over_budget? table|"evict"|"recap"|"drain"|(fun(s: sim.Simulation): boolean?) # What happens when the draw is over the budget. A function may retune and evict, and gives true to be called again when there is more room. If the draw is still over, the newest jobs are evicted. Default: "evict".
+---@field failures? frame.Frame|{ law: resilience.Law, repair?: number|string, age?: number|string, replay?: frame.Frame } # When nodes fail: by a law, or as in a frame of `node, time, repair`.
+---@field checkpoint? { cost: number|string, restart?: number|string, interval?: table|"daly"|number|string|(fun(job: sim.Job, mttf: number): number) } # Lets jobs keep their work through failures and evictions.
+---@field replicas? table|integer|{ target: number, max?: integer }|(fun(job: sim.Job, index: number, s: sim.Simulation): integer) # How many copies of a job run at once, asked for at submission. A function is given the job's resilience index. Default: 1.
+---@field overrun? "kill"|"extend"|"allow" # What becomes of a job that outlasts its limit: it is killed there, the limit is extended to its run time, or it runs on. Default: "kill".
+---@field partitions? table<string, string|string[]> # The groups of each partition, by name. `job.partition` picks one. Each has its own queue, and all share the budget.
+---@field telemetry? frame.Frame # The apps' telemetry, for a machine with trained thermal models.
+---@field idle_wear? boolean # Whether idle nodes wear too. Default: true.
+---@field carbon? { intensity?: number|({ at: number|string, value: number })[], embodied?: number } # Charges energy and wear with carbon.
+---@field backlog? integer # Ignores submission times, and keeps this many jobs waiting.
+---@field stop? { time?: number|string, alive?: number } # Ends the run early. An endless workload needs it.
+---@field measure? { from?: number|string, to?: number|string } # The submissions that the means cover, so as to leave out warming up and cooling down.
+---@field on? { start?: (fun(event: sim.Event, s: sim.Simulation)), finish?: (fun(event: sim.Event, s: sim.Simulation)), evict?: (fun(event: sim.Event, s: sim.Simulation)), fail?: (fun(event: sim.Event, s: sim.Simulation)), death?: (fun(event: sim.Event, s: sim.Simulation)) } # Functions that are told of events. They may look, but not decide.
+
+--- Gives a simulation that is paused at time 0, to step through and look at. It takes the options of `sim.run`.
+---
+--- ```lua
+--- local s = sim.new{ workload = workload.generate{ jobs = 100, nodes = 64 } }
+--- s:advance("1d")
+--- print(s.queued, #s.running, #s.free)
+--- print(s:finish().mean_wait)
+--- ```
+---@param options sim.new.Options
+---@return sim.Simulation
+function sim.new(options) end
+
+--- What a run gave. A figure that does not apply, or a mean of nothing, is nil.
+---
+--- ```lua
+--- local result = sim.run{ workload = workload.generate{ jobs = 100, nodes = 64 } }
+--- print(result.mean_wait, result.jobs:col("wait"):quantile(0.9))
+--- ```
+---@class sim.Result
+---@field completed number # Jobs that ran to their end.
+---@field killed number # Jobs that were killed at their limit.
+---@field rejected number # Jobs that could never start, or that the scheduler turned away.
+---@field unfinished number # Jobs that were waiting, running or yet to come when the run ended, or were given up.
+---@field makespan number # From the first submission to the last finish. Unit: s.
+---@field utilization number # Busy node time over nodes times makespan. Unit: share.
+---@field mean_wait number # From submission to the first start, over the jobs that started. Unit: s.
+---@field max_wait number # The longest such wait. Unit: s.
+---@field mean_response number # From submission to finish, over the jobs that completed or were killed. Unit: s.
+---@field mean_slowdown number # The mean over the same jobs of max(1, response / max(run, 10 s)).
+---@field work number # With aging: frequency times node time, without lost work and spare copies. Unit: GHz·s.
+---@field lifetime_work number # With aging: the work of the nodes' whole lives, if they went on as in this run. Unit: GHz·s.
+---@field lifetime_speed number # With aging: that work over the time for which they would be busy. Unit: GHz.
+---@field mean_frequency number # With aging: the mean over busy node time. Unit: GHz.
+---@field deaths number # With aging: nodes that died.
+---@field first_death number # With aging: when the first one did. Unit: s.
+---@field energy number # With power: what the whole machine used, PUE included. Unit: J.
+---@field peak_power number # With power: its highest draw. Unit: W.
+---@field evictions number # With power, or if there were any: how often a job was evicted.
+---@field peak_temperature number # With heat: the highest of any node. Unit: °C.
+---@field failures number # With failures: how often a node failed.
+---@field useful_node_time number # With failures, checkpoints, replicas or a budget: computing that was kept. Unit: node·s.
+---@field lost_node_time number # Likewise: computing that a failure or an eviction threw away. Unit: node·s.
+---@field checkpoint_node_time number # Likewise: writing checkpoints, and restarting. Unit: node·s.
+---@field replica_node_time number # Likewise: all the time of spare copies. Unit: node·s.
+---@field idle_node_time number # Likewise: nodes that were up without a job. Unit: node·s.
+---@field down_node_time number # Likewise: nodes that were down or dead. These six add up to nodes times the run's length. Unit: node·s.
+---@field carbon_operational number # With carbon: energy times the grid's intensity. Unit: kg.
+---@field carbon_embodied number # With carbon: wear times what a node took to make. Unit: kg.
+---@field jobs frame.Frame # A row for each job, in workload order: the workload's columns, and `start` (the first), `finish, wait, state, nodes, frequency, cap, energy, attempts, reason`. A workload column of one of these names gets the prefix `recorded_`.
+---@field spans frame.Frame # A row for each stretch that one copy of a job ran at one operating point: `job, attempt, copy, from, to, nodes, frequency, cap, watts, outcome`.
+---@field nodes frame.Frame # A row for each node: `id, group, health, busy_time, work, energy, projected_life`.
+---@field timeline frame.Frame # A row for each change, which holds from then on: `time, busy, queued, alive` (neither down nor dead), `power, down` and, if there is one, `budget`.
+---@field outages frame.Frame # A row for each time that a node was down or dead: `node, from, to, cause`.
+---@field settings table<string, string> # The run's options, in words.
+local Result = {}
+
+--- Gives the figures that apply, as a plain table.
+---@return table<string, number>
+function Result:summary() end
+
+--- Says why a job waited: a frame of `from, to, reason, blocker`. The reason is "nodes", "power", "placement", "reservation", "queue", "plan" or "policy", and the blocker is the index of the job most in its way.
+---
+--- ```lua
+--- local result = sim.run{ workload = workload.generate{ jobs = 100, nodes = 64, load = 1 } }
+--- print(result:explain(result.jobs:sort("-wait")[1].index))
+--- ```
+---@param index integer # The job's position in the workload.
+---@return frame.Frame
+function Result:explain(index) end
+
+--- Saves the summary and each frame as CSV, the jobs also as Batsim's `out_jobs.csv`, and the settings as `settings.json`.
+---
+--- ```lua
+--- sim.run{ workload = workload.generate{ jobs = 100, nodes = 64 } }:write("first-run")
+--- ```
+---@param dir string # The folder, which is made if need be.
+function Result:write(dir) end
+
+--- A simulation in progress: the `s` that policies are given, and what `sim.new` gives. With partitions, a pass sees the queue and the nodes of its own.
+---@class sim.Simulation
+---@field now number # The time. Unit: s.
+---@field queued number # How many jobs wait.
+---@field head sim.Job # The first job in the queue, or nil.
+---@field queue sim.Job[] # The waiting jobs in queue order, as a new list.
+---@field running sim.Job[] # The running jobs by expected end, as a new list.
+---@field free sim.NodeSet # The idle nodes.
+---@field free_count number # How many nodes are idle: `#s.free`, but quicker.
+---@field nodes sim.NodeSet # All nodes that have not died.
+---@field power number # The machine's draw, PUE included, or nil without power. Unit: W.
+---@field budget number # The power budget now, or nil without one. Unit: W.
+---@field partition string # The partition whose pass this is, or nil.
+---@field upset boolean # Whether anything since the last pass could have broken a plan: a failure, a repair, a death, an eviction, a new budget, or a job that is late.
+---@field memory table # A table for a policy's own use, one for each run and partition.
+---@field over boolean # Whether the run has ended.
+local Simulation = {}
+
+---@class sim.Simulation.quote.Options
+---@field copies? integer # In place of `job.copies`.
+---@field frequency? number # In place of what the run's policy gives. Unit: GHz.
+---@field cap? number|{ cpu: number, gpu: number } # In place of what the run's policy gives. Unit: W.
+
+--- Says how a job would run if it started now, by the run's placement, frequency and cap. Gives nil if there are too few nodes, or the placement refuses them.
+---@param job sim.Job # The job.
+---@param nodes? sim.NodeSet|sim.Node[] # The candidates, which need not be free. By default, the free nodes.
+---@param options? sim.Simulation.quote.Options
+---@return sim.Quote
+---@overload fun(self: sim.Simulation, job: sim.Job, options?: sim.Simulation.quote.Options): sim.Quote
+function Simulation:quote(job, nodes, options) end
+
+--- Gives the first time from now at which the budget would let a job start on an otherwise idle machine (`math.huge` if never), and the watts that the machine would then have to keep within.
+---@param quote sim.Quote # The job's quote.
+---@return number
+---@return number
+function Simulation:opening(quote) end
+
+--- Gives a user's jobs that have completed or been killed, the latest first.
+---@param user? string|number # As in `job.user`, which may be nil.
+---@param count? integer # The most to give.
+---@return sim.Job[]
+function Simulation:history(user, count) end
+
+--- Gives a number from 0 to 1, from a stream that depends on the run's seed alone.
+---@return number
+function Simulation:random() end
+
+---@class sim.Simulation.start.Options
+---@field nodes? sim.NodeSet|sim.Node[] # Its nodes. If there are more than it needs, the placement chooses. By default, the free ones.
+---@field copies? integer # In place of `job.copies`.
+---@field frequency? number # In place of what the run's policy gives. Unit: GHz.
+---@field cap? number|{ cpu: number, gpu: number } # In place of what the run's policy gives. Unit: W.
+
+--- Starts a waiting job. It is an error if the job does not fit; `s:quote(job).fits` says whether it would.
+---@param job sim.Job # The job.
+---@param options? sim.Simulation.start.Options
+function Simulation:start(job, options) end
+
+---@class sim.Simulation.retune.Options
+---@field frequency? number # In place of what the run's policy gives. Unit: GHz.
+---@field cap? number|{ cpu: number, gpu: number } # In place of what the run's policy gives. Unit: W.
+
+--- Changes the frequency or the cap of a running job, which keeps its progress. What is left out stays as it is.
+---@param job sim.Job # The job.
+---@param options? sim.Simulation.retune.Options
+function Simulation:retune(job, options) end
+
+--- Stops a running job and puts it back in the queue. It keeps what its checkpoints saved.
+---@param job sim.Job # The job.
+function Simulation:evict(job) end
+
+--- Turns a waiting job away for good.
+---@param job sim.Job # The job.
+---@param why? string # For `r.jobs.reason`. Default: "the scheduler turned it away".
+function Simulation:reject(job, why) end
+
+--- Asks for a pass at a time, even if nothing happens then.
+---@param time number|string # On the workload's clock, not from now.
+function Simulation:wake(time) end
+
+--- Iterates, in backfill order, over the waiting jobs that fit in the free nodes at that moment. It passes over the rest of a long queue at next to no cost.
+---@param by? number # Leaves out jobs that could not end by this time at the run's top speed... Unit: s.
+---@param spare? integer # ...unless they need at most this many nodes. Default: 0.
+---@return fun(): sim.Job?
+function Simulation:candidates(by, spare) end
+
+--- Runs a paused simulation up to and including its next pass. Gives false if the run has ended instead.
+---@return boolean
+function Simulation:step() end
+
+--- Runs a paused simulation up to and including a time.
+---@param time number|string # On the workload's clock, not from now.
+function Simulation:advance(time) end
+
+--- Runs a paused simulation to its end, and gives the result.
+---@return sim.Result
+function Simulation:finish() end
+
+--- A job in a simulation. It keeps its identity, so it can be a table key. Each further column of the workload is a field too.
+---@class sim.Job
+---@field index number # Its position in the workload, from 1.
+---@field id string # Its id, which other jobs may share.
+---@field submit number # When it was submitted. Unit: s.
+---@field size number # The nodes of one copy.
+---@field limit number # The time that it asked for. Unit: s.
+---@field estimate number # The time that schedulers plan with. Unit: s.
+---@field runtime number # The time that it truly needs, which a real scheduler would not know. Unit: s.
+---@field copies number # How many copies are to run.
+---@field need number # Its size times its copies.
+---@field user string # Who submitted it. It is nil if unknown.
+---@field app string # Its application. It is nil if unknown.
+---@field account string # Its account or project. It is nil if unknown.
+---@field partition string # Its partition. It is nil if unknown.
+---@field recorded_start number # When the log says that it started. It is nil if unknown.
+---@field state string # "queued", "running", "completed", "killed", "rejected" or "unfinished".
+---@field attempts integer # How often it has been started.
+---@field start number # When its running attempt began or, once it has ended, its first. Unit: s.
+---@field finish number # When it completed or was killed. Unit: s.
+---@field expected_end number # While it runs: when it is expected to end. Unit: s.
+---@field nodes sim.NodeSet # While it runs: its nodes.
+---@field held integer # While it runs: how many of `s.nodes` it holds.
+---@field frequency number # While it runs: its frequency. Unit: GHz.
+---@field cap number|{ cpu: number, gpu: number } # While it runs: its cap, if it has a profile. Unit: W.
+---@field watts number # While it runs: what it adds to the machine's draw. Unit: W.
+---@field [string] any
+local Job = {}
+
+--- A node in a simulation. It keeps its identity, so it can be a table key. It also has the `fields` of its group; those of other groups are nil.
+---@class sim.Node
+---@field id number # Its number, from 1.
+---@field group number # Its group's number, from 1.
+---@field group_name string # Its group's name.
+---@field idle_power number # What it draws when idle. Unit: W.
+---@field busy_power number # What it draws under a job without a profile. Unit: W.
+---@field fstar number # Its nominal optimal frequency, if it has one. Unit: GHz.
+---@field cooling number # Its nominal cooling parameter, if it has one. Larger is cooler.
+---@field aging aging.Model # Its nominal aging model, if it has one.
+---@field health number # What is left of its life, from 1 to 0.
+---@field temperature number # Its temperature now, if it has a thermal model. Unit: °C.
+---@field busy_time number # How long it has run jobs. Unit: s.
+---@field [string] any
+local Node = {}
+
+--- Gives the temperature that a job would bring it to, uncapped and at the nominal frequency.
+---@param job sim.Job # The job.
+---@return number
+function Node:temperature_for(job) end
+
+--- Some nodes of a simulation. It never changes, and may be kept. `#nodes` counts them, and `nodes[i]` is the i-th in node order.
+---@class sim.NodeSet
+---@field [integer] sim.Node
+---@operator len: integer
+---@operator add(sim.NodeSet|sim.Node[]): sim.NodeSet
+---@operator sub(sim.NodeSet|sim.Node[]): sim.NodeSet
+---@operator mul(sim.NodeSet|sim.Node[]): sim.NodeSet
+local NodeSet = {}
+
+--- Gives the lowest value of a field, or nil if the set is empty.
+---@param field string # A numeric field of the nodes, such as "fstar" or "health".
+---@return number
+function NodeSet:min(field) end
+
+--- Gives the highest value of a field, or nil if the set is empty.
+---@param field string # A numeric field of the nodes, such as "fstar" or "health".
+---@return number
+function NodeSet:max(field) end
+
+--- Gives the mean of a field, or nil if the set is empty.
+---@param field string # A numeric field of the nodes, such as "fstar" or "health".
+---@return number
+function NodeSet:mean(field) end
+
+--- Gives the sum of a field.
+---@param field string # A numeric field of the nodes, such as "fstar" or "health".
+---@return number
+function NodeSet:sum(field) end
+
+--- Gives a quantile of a field, interpolated between ranks, or nil if the set is empty.
+---@param field string # A numeric field of the nodes, such as "fstar" or "health".
+---@param q number # The share of the nodes that lie below it.
+---@return number
+function NodeSet:quantile(field, q) end
+
+--- Gives the first n in node order, or all if there are fewer.
+---@param n integer # How many.
+---@return sim.NodeSet
+function NodeSet:first(n) end
+
+--- Gives the nodes of one group.
+---@param group integer|string # Its number or its name.
+---@return sim.NodeSet
+function NodeSet:group(group) end
+
+--- Gives a node set for each group that has nodes in this one, in the machine's order of groups.
+---@return sim.NodeSet[]
+function NodeSet:groups() end
+
+--- Gives the aging models of the groups, and how many nodes each has, as `aging.parallel_frequency` takes them.
+---@return aging.Model[]
+---@return integer[]
+function NodeSet:models() end
+
+--- Gives the nodes as a list, in node order.
+---@return sim.Node[]
+function NodeSet:list() end
+
+--- Gives the nodes that a function accepts.
+---@param keep fun(node: sim.Node): any # Is given each node.
+---@return sim.NodeSet
+function NodeSet:where(keep) end
+
+--- Says whether a node is in the set.
+---@param node sim.Node # The node.
+---@return boolean
+function NodeSet:contains(node) end
+
+--- How a job would run on certain nodes, as of when it was asked for.
+---@class sim.Quote
+---@field fits boolean # Whether the job could start so: the nodes are free, and the budget allows it.
+---@field nodes sim.NodeSet # Those of all copies.
+---@field copies number # How many copies would run.
+---@field frequency number # The frequency. Unit: GHz.
+---@field cap number|{ cpu: number, gpu: number } # The cap, or nil without a profile. Unit: W.
+---@field speed number # Relative to the nominal frequency without a cap.
+---@field watts number # What it would add to the machine's draw. Unit: W.
+---@field duration number # Its estimate at that speed, with checkpoints and restart. Unit: s.
+---@field expected_end number # The time of the quote plus that duration. Unit: s.
+local Quote = {}
+
+--- Something that happened in a simulation, as the functions of `on` are told of it. It may be kept.
+---@class sim.Event
+---@field kind string # Its name in `on`.
+---@field time number # When it happened. Unit: s.
+---@field job sim.Job # The job; nil for a death, or the failure of an idle node.
+---@field nodes sim.NodeSet # The job's nodes, or the one that failed or died.
+---@field state string # The state that it left the job in.
+local Event = {}
+
+--- Stands in for an argument that a cached policy may not read. Reading any field is an error that names it.
+---@class sim.Hidden
+---@field [string] any
+local Hidden = {}
+
+return sim
