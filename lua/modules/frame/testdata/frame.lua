@@ -1,13 +1,11 @@
-local runs = frame.new{
+local runs = frame.new {
   { rule = "fcfs", batch = 1, wait = 50, ok = true },
   { rule = "easy", batch = 1, wait = 10, ok = false },
   { rule = "fcfs", batch = 2, wait = 70 },
   { rule = "easy", batch = 2 },
 }
 
-local function csv(f)
-  return (f:format("csv"):gsub("\n", " "))
-end
+local function csv(f) return (f:format("csv"):gsub("\n", " ")) end
 
 test("rows are plain tables that know their columns", function()
   expect.equal(#runs, 4)
@@ -16,9 +14,7 @@ test("rows are plain tables that know their columns", function()
   expect.equal(runs[4].wait, nil)
   expect.equal(runs[5], nil)
   expect.equal(runs[1].Wait, 50)
-  expect.error('did you mean "wait"', function()
-    return runs[1].wiat
-  end)
+  expect.error('did you mean "wait"', function() return runs[1].wiat end)
 end)
 
 test("the list of rows drives a loop, also within itself", function()
@@ -33,9 +29,9 @@ test("the list of rows drives a loop, also within itself", function()
 end)
 
 test("making frames", function()
-  expect.equal(csv(frame.new{ b = { 1, 2 }, a = { "x", "y" } }), "b,a 1,x 2,y ")
+  expect.equal(csv(frame.new { b = { 1, 2 }, a = { "x", "y" } }), "b,a 1,x 2,y ")
   expect.equal(csv(frame.new({}, { columns = { "a", "b" } })), "a,b ")
-  expect.equal(frame.new{ { rule = 2.0 }, { rule = "min" } }:col("rule"):list(), { "2", "min" })
+  expect.equal(frame.new { { rule = 2.0 }, { rule = "min" } }:col("rule"):list(), { "2", "min" })
   expect.equal(frame.new({ t = { 2 } }, { units = { t = "h" } })[1].t, 7200)
   expect.error("rows[2].a must be a number", frame.new, { { a = 1 }, { a = {} } })
   expect.error("without a name", frame.new, { { 1, 2 } })
@@ -56,24 +52,18 @@ test("columns", function()
 end)
 
 test("choosing rows and columns", function()
-  expect.equal(#runs:where{ rule = "easy", batch = { 2, 3 } }, 1)
-  expect.equal(#runs:where{ ok = false }, 1)
-  expect.equal(#runs:where(function(row, i)
-    return row.wait and i > 1
-  end), 2)
+  expect.equal(#runs:where { rule = "easy", batch = { 2, 3 } }, 1)
+  expect.equal(#runs:where { ok = false }, 1)
+  expect.equal(#runs:where(function(row, i) return row.wait and i > 1 end), 2)
   expect.error("holds numbers", runs.where, runs, { wait = "long" })
-  expect.error("broken", runs.where, runs, function()
-    error("broken")
-  end)
+  expect.error("broken", runs.where, runs, function() error("broken") end)
   expect.equal(csv(runs:sort("-wait"):select("wait", "batch")), "wait,batch 70,2 50,1 10,1 ,2 ")
-  expect.equal(csv(runs:drop{ "ok", "wait" }:tail(1):rename{ rule = "r" }), "r,batch easy,2 ")
+  expect.equal(csv(runs:drop { "ok", "wait" }:tail(1):rename { rule = "r" }), "r,batch easy,2 ")
   expect.equal({ #runs:slice(2, 99), #runs:slice(9), #runs:slice(3, 1), #runs:distinct("rule") }, { 3, 0, 0, 2 })
 end)
 
 test("adding columns", function()
-  local doubled = runs:with("wait", function(row)
-    return row.wait and 2 * row.wait
-  end, { unit = "min" })
+  local doubled = runs:with("wait", function(row) return row.wait and 2 * row.wait end, { unit = "min" })
   expect.equal({ doubled[1].wait, doubled:col("wait").unit, runs[1].wait }, { 6000, "s", 50 })
   expect.equal(runs:with("site", "kth")[4].site, "kth")
   expect.equal(runs:with("n", { 4, 3, 2, 1 })[4].n, 1)
@@ -83,16 +73,14 @@ test("adding columns", function()
 end)
 
 test("summaries", function()
-  local summary = runs:group("rule"):summarize{
+  local summary = runs:group("rule"):summarize {
     n = "count",
     wait = "mean",
     top = { "quantile", "wait", 1 },
-    last = function(group)
-      return group[#group].batch
-    end,
+    last = function(group) return group[#group].batch end,
   }
   expect.equal(csv(summary), "rule,n,wait,top,last fcfs,2,60,70,2 easy,2,10,10,2 ")
-  expect.equal(csv(runs:head(0):summarize{ n = "count", wait = "max" }), "n,wait 0, ")
+  expect.equal(csv(runs:head(0):summarize { n = "count", wait = "max" }), "n,wait 0, ")
   expect.error('did you mean "mean"', runs.summarize, runs, { w = { "maen", "wait" } })
   expect.error("write it as", runs.summarize, runs, { w = { "quantile", "wait" } })
   expect.contains(runs:group("rule"), "2 groups")
@@ -100,19 +88,22 @@ test("summaries", function()
 end)
 
 test("reshaping", function()
-  local grid = runs:pivot{ rows = "batch", columns = "rule", values = "wait" }
+  local grid = runs:pivot { rows = "batch", columns = "rule", values = "wait" }
   expect.equal(csv(grid), "batch,fcfs,easy 1,50,10 2,70, ")
-  expect.equal(csv(grid:unpivot{ columns = { "fcfs", "easy" } }), "batch,name,value 1,fcfs,50 2,fcfs,70 1,easy,10 2,easy, ")
+  expect.equal(
+    csv(grid:unpivot { columns = { "fcfs", "easy" } }),
+    "batch,name,value 1,fcfs,50 2,fcfs,70 1,easy,10 2,easy, "
+  )
   local twice = frame.concat(runs, { runs })
   expect.error("rows 1 and 5", twice.pivot, twice, { rows = "batch", columns = "rule", values = "wait" })
-  expect.equal(twice:pivot{ rows = "batch", columns = "rule", values = "wait", statistic = "sum" }[1].fcfs, 100)
-  local sizes = frame.new{ { batch = "2", fcfs = 9 } }
+  expect.equal(twice:pivot { rows = "batch", columns = "rule", values = "wait", statistic = "sum" }[1].fcfs, 100)
+  local sizes = frame.new { { batch = "2", fcfs = 9 } }
   expect.equal(csv(grid:join(sizes, "batch")), "batch,fcfs,easy,fcfs_right 2,70,,9 ")
   expect.equal(#grid:join(sizes, "batch", { unmatched = "keep" }), 2)
 end)
 
 test("files", function()
-  runs:units{ wait = "s" }:write("out/runs.csv.gz", { units = true })
+  runs:units { wait = "s" }:write("out/runs.csv.gz", { units = true })
   local back = frame.read("out/runs.csv.gz")
   expect.equal({ csv(back), back:col("wait").unit }, { csv(runs), "s" })
   expect.error("must end in", runs.write, runs, "runs.xlsx")

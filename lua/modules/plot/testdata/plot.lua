@@ -11,45 +11,44 @@ local function line(options)
 end
 
 test("axes and legends come from the columns", function()
-  local chart = tostring(line{ by = "rule", title = "Waits" })
-  for _, part in ipairs{ "Waits", "wait (h)", "load", "● fcfs  ■ easy" } do
+  local chart = tostring(line { by = "rule", title = "Waits" })
+  for _, part in ipairs { "Waits", "wait (h)", "load", "● fcfs  ■ easy" } do
     expect.contains(chart, part)
   end
-  expect.contains(line{}, "mean wait (h)")
-  expect.contains(line{ by = "rule", ylabel = "delay (min)" }, "600")
+  expect.contains(line {}, "mean wait (h)")
+  expect.contains(line { by = "rule", ylabel = "delay (min)" }, "600")
   expect.contains(plot.bar(runs, { x = "rule", y = "power", by = "load" }), "easy, load 1.0")
   expect.contains(plot.heatmap(runs, { x = "load", y = "rule", by = "power" }), "░ 300 W to █ 560 W")
   expect.contains(plot.cdf(runs, { x = "wait", log = true, xmin = "1m" }), "10 min")
-  expect.contains(line{ by = "rule" }:chart{ color = true }, "\27[38;5;")
+  expect.contains(line { by = "rule" }:chart { color = true }, "\27[38;5;")
 end)
 
 test("overlays, panels and rules", function()
-  expect.contains(line{ name = "model" } + plot.scatter(runs, { x = "load", y = "wait", name = "runs" }), "model  ■ runs")
-  expect.contains(plot.stack{ line{}, line{ y = "power" } }, "power (W)")
-  line{ hline = { "2h", { at = 9000, label = "target" } }, vline = 0.7 }:save("rules.svg")
+  expect.contains(
+    line { name = "model" } + plot.scatter(runs, { x = "load", y = "wait", name = "runs" }),
+    "model  ■ runs"
+  )
+  expect.contains(plot.stack { line {}, line { y = "power" } }, "power (W)")
+  line { hline = { "2h", { at = 9000, label = "target" } }, vline = 0.7 }:save("rules.svg")
   expect.contains(expect.read("rules.svg"), ">target<")
-  expect.error("both s and W", function()
-    return line{} + line{ y = "power" }
-  end)
+  expect.error("both s and W", function() return line {} + line { y = "power" } end)
   expect.error("plot.stack", line, { y = { "wait", "power" } })
 end)
 
 test("schedules", function()
-  local spans = frame.new{ job = { 1, 2 }, from = { 0, 10 }, to = { 10, 20 }, nodes = { "1-2 4", "3" } }
+  local spans = frame.new { job = { 1, 2 }, from = { 0, 10 }, to = { 10, 20 }, nodes = { "1-2 4", "3" } }
   expect.contains(plot.gantt(spans), "aaaa")
   expect.equal(tostring(plot.gantt(spans, { xmin = 10 })):find("aa"), nil)
   expect.error('"1-4 9"', plot.gantt, spans:with("nodes", "gpu1"))
-  expect.contains(plot.timeline(frame.new{ time = { 0, 9 }, busy = { 4, 0 }, queued = { 1, 0 } }), "queued jobs")
+  expect.contains(plot.timeline(frame.new { time = { 0, 9 }, busy = { 4, 0 }, queued = { 1, 0 } }), "queued jobs")
 end)
 
 test("sizes", function()
-  for _, width in ipairs{ 2, "2in", "50.8mm", "144pt", "100px", 100 } do
-    line{}:save("figure.png", { width = width, dpi = 50 })
+  for _, width in ipairs { 2, "2in", "50.8mm", "144pt", "100px", 100 } do
+    line {}:save("figure.png", { width = width, dpi = 50 })
     expect.equal(expect.read("figure.png"):byte(20), 100, "pixels across for " .. width)
   end
-  expect.error("not a length", function()
-    line{}:save("figure.png", { width = "wide" })
-  end)
+  expect.error("not a length", function() line {}:save("figure.png", { width = "wide" }) end)
 end)
 
 test("mistakes are named", function()

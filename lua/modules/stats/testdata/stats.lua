@@ -1,11 +1,11 @@
-local runs = frame.new{
+local runs = frame.new {
   rule = { 2, 2, 2, "min", "min", "min" },
   batch = { 1, 2, 3, 1, 2, 3 },
   wait = { 10, 20, 30, 9, 18, 27 },
 }
 
 test("a baseline may be a number or its text", function()
-  for _, baseline in ipairs{ 2.0, "2" } do
+  for _, baseline in ipairs { 2.0, "2" } do
     local options = { by = "rule", baseline = baseline, pair = "batch", metric = "wait", relative = true }
     local row = stats.compare(runs, options)[1]
     expect.equal({ row.rule, row.metric, row.n }, { "min", "wait", 3 })
@@ -16,9 +16,9 @@ test("a baseline may be a number or its text", function()
 end)
 
 test("intervals", function()
-  expect.near(stats.interval{ 10, 20, 30 }.high, 20 + 4.302652730 * 10 / math.sqrt(3))
-  expect.equal(stats.interval{ 5 }, { estimate = 5, n = 1 })
-  expect.equal(stats.interval{}, { n = 0 })
+  expect.near(stats.interval { 10, 20, 30 }.high, 20 + 4.302652730 * 10 / math.sqrt(3))
+  expect.equal(stats.interval { 5 }, { estimate = 5, n = 1 })
+  expect.equal(stats.interval {}, { n = 0 })
   expect.equal(stats.interval(runs:col("wait"), { of = "median" }), { estimate = 19, low = 9, high = 30, n = 6 })
   expect.equal(stats.interval(runs, { by = "rule", metric = "wait" }):col("estimate"):list(), { 20, 18 })
   expect.error("which column", stats.interval, runs)
@@ -36,7 +36,7 @@ test("streams", function()
   local draw = stats.random()
   expect.equal(draw:integer(4, 4), 4)
   expect.equal(draw:choice({ "a", "b", "c" }, { 0, 1, 0 }), "b")
-  local order = draw:shuffle{ 1, 2, 3, 4, 5 }
+  local order = draw:shuffle { 1, 2, 3, 4, 5 }
   table.sort(order)
   expect.equal(order, { 1, 2, 3, 4, 5 })
   expect.equal(#draw:sample(order, 2), 2)
@@ -47,7 +47,7 @@ end)
 
 test("extreme parameters end quickly", function()
   local draw = stats.random()
-  for _, x in ipairs{ 1e-300, 1, 1e12 } do
+  for _, x in ipairs { 1e-300, 1, 1e12 } do
     expect.equal(draw:poisson(x) >= 0 and draw:gamma(x) >= 0 and draw:binomial(1e12, math.min(x, 0.5)) >= 0, true)
   end
   expect.equal(draw:gamma(1e308) > 0, true)
