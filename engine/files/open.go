@@ -162,7 +162,7 @@ func (f *File) Read(p []byte) (int, error) {
 	if err := checkExpansion(f.expanded, max(f.size, f.disk.count)); err != nil {
 		return 0, err
 	}
-	if err == nil || err == io.EOF { //nolint:errorlint // io.Reader promises the bare value
+	if err == nil || err == io.EOF {
 		return n, err
 	}
 	return n, f.explain(err)
@@ -211,7 +211,7 @@ func peek(r io.Reader, n int) ([]byte, io.Reader, error) {
 	for len(head) < n {
 		count, err := r.Read(head[len(head):n])
 		head = head[:len(head)+count]
-		if err == io.EOF { //nolint:errorlint // io.Reader promises the bare value
+		if err == io.EOF {
 			break
 		}
 		if err != nil {

@@ -75,8 +75,8 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(name) //nolint:errcheck // gone after the rename
-	defer file.Close()    //nolint:errcheck // closed below, unless something failed
+	defer os.Remove(name)
+	defer file.Close()   
 	if old != nil {
 		if err := file.Chmod(old.Mode().Perm()); err != nil {
 			return err

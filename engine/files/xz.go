@@ -21,7 +21,7 @@ func newXZReader(archive io.Reader) (r *xzReader, err error) {
 
 func (r *xzReader) Read(p []byte) (int, error) {
 	n, err := r.content.Read(p)
-	if err == io.EOF && r.archive.last != [2]byte{'Y', 'Z'} { //nolint:errorlint // io.Reader promises the bare value
+	if err == io.EOF && r.archive.last != [2]byte{'Y', 'Z'} {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err

@@ -55,7 +55,7 @@ func readJSON(path string, source io.Reader, options ReadOptions) (*Frame, error
 	}
 	columns, taken := make([]Column, len(j.names)), map[string]bool{}
 	for i, heading := range j.names {
-		cells := append(j.cells[heading], make([]any, j.rows-len(j.cells[heading]))...)
+		cells := j.padded(heading)
 		name, unit := table.SplitUnit(heading)
 		columns[i] = jsonColumn(cells, unit, asText[i], options).WithName(freeName(name, i, taken))
 	}
@@ -120,8 +120,13 @@ func (j *jsonRecords) readValue(name string, depth int) error {
 	if !known {
 		j.names = append(j.names, name)
 	}
-	j.cells[name] = append(append(cells, make([]any, j.rows-len(cells))...), value)
+	j.cells[name] = append(j.padded(name), value)
 	return nil
+}
+
+// padded returns a column's cells, with nil for the finished records that lacked it.
+func (j *jsonRecords) padded(name string) []any {
+	return append(j.cells[name], make([]any, j.rows-len(j.cells[name]))...)
 }
 
 // listText reads the rest of a list whose bracket is open, and returns it as JSON.

@@ -144,7 +144,8 @@ func TestRealFiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		c, _ := f.Lookup(want[:strings.Index(want, ":")])
+		column, _, _ := strings.Cut(want, ":")
+		c, _ := f.Lookup(column)
 		if got := fmt.Sprintf("%s: %d rows in %s", c.Name, c.Count(), c.Unit); got != want {
 			t.Errorf("%s gave %s, want %s", name, got, want)
 		}

@@ -74,7 +74,7 @@ func simplified(path []point, columns int) []point {
 	kept := path[:0]
 	for from, to := 0, 0; from < len(path); from = to {
 		lowest, highest, own := from, from, column(path[from])
-		for to = from + 1; to < len(path) && column(path[to]) == own; to++ {
+		for to++; to < len(path) && column(path[to]) == own; to++ {
 			if path[to].y < path[lowest].y {
 				lowest = to
 			} else if path[to].y > path[highest].y {
@@ -115,7 +115,7 @@ func (v *view) bands(l *layer, columns int) [][]point {
 // than a cell still add up to the right picture. Row 0 is the top.
 type coverage struct {
 	width, height int
-	cells         [][4]float32 // red, green and blue, each weighted, then the weight
+	cells         [][4]float32 // column by column: red, green and blue, each weighted, then the weight
 }
 
 // cover gives tints up for one colour where they would only blur to grey. Its depth then shows how busy the nodes are.
@@ -130,7 +130,7 @@ func (v *view) cover(width, height int) coverage {
 				if blurred && len(l.Tint) > 0 {
 					colour = seriesColour(0)
 				}
-				c.add(b, [4]float32{float32(colour.R), float32(colour.G), float32(colour.B), 1})
+				c.add(b, [3]float32{float32(colour.R), float32(colour.G), float32(colour.B)})
 			}
 		}
 	}
@@ -153,24 +153,26 @@ func (v *view) narrowShare(width float64) float64 {
 	return narrow / all
 }
 
-func (c coverage) add(b box, paint [4]float32) {
+func (c coverage) add(b box, paint [3]float32) {
 	left, right := b.left*float64(c.width), b.right*float64(c.width)
 	top, bottom := (1-b.top)*float64(c.height), (1-b.bottom)*float64(c.height)
-	for y := int(top); float64(y) < bottom; y++ {
-		tall := min(bottom, float64(y+1)) - max(top, float64(y))
-		for x := int(left); float64(x) < right; x++ {
-			share := float32(tall * (min(right, float64(x+1)) - max(left, float64(x))))
-			cell := &c.cells[y*c.width+x]
-			for i := range cell {
-				cell[i] += share * paint[i]
+	first, end := int(top), int(math.Ceil(bottom))
+	for x := int(left); float64(x) < right; x++ {
+		wide := float32(min(right, float64(x+1)) - max(left, float64(x)))
+		column := c.cells[x*c.height:][first:end]
+		for i := range column {
+			share, cell := wide, &column[i]
+			if y := float64(first + i); i == 0 || i == len(column)-1 {
+				share *= float32(min(bottom, y+1) - max(top, y))
 			}
+			*cell = [4]float32{cell[0] + share*paint[0], cell[1] + share*paint[1], cell[2] + share*paint[2], cell[3] + share}
 		}
 	}
 }
 
 // at returns the mean colour of the boxes in a cell, and the share of it that they cover.
 func (c coverage) at(x, y int) (colour color.NRGBA, share float64) {
-	cell := c.cells[y*c.width+x]
+	cell := c.cells[x*c.height+y]
 	if cell[3] == 0 {
 		return rgb(white), 0
 	}

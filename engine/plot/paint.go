@@ -227,9 +227,10 @@ func (p *painter) boxImage() {
 func (p *painter) labels(l *layer) {
 	for i := 0; i < len(l.Labels) && len(l.Labels) <= manyDots && l.Mark != boxesMark; i++ {
 		at, _ := p.point(l.X[i], l.Y[i])
-		if l.Mark == acrossMark {
+		switch l.Mark {
+		case acrossMark:
 			at.x = 1
-		} else if l.Mark == uprightMark {
+		case uprightMark:
 			at.y = 1
 		}
 		if at.inside() && l.Labels[i] != "" {

@@ -54,7 +54,7 @@ func LookupUnit(symbol string) (Unit, bool) {
 	return Unit{Base: base, Size: size}, base != ""
 }
 
-//nolint:cyclop,gocyclo,funlen // a table, which as a switch costs nothing at start-up
+// multiple is a table, which as a switch costs nothing at start-up.
 func multiple(symbol string) (base string, size float64) {
 	switch symbol {
 	case "ns":

@@ -19,7 +19,7 @@ var random = bind.Function{
 	},
 	Returns: bind.Of[*stats.Stream](),
 	Run: func(c *bind.Call) (any, error) {
-		stream := stats.NewStream(uint64(c.Int("seed")), "script "+c.String("name"), 0) //nolint:gosec // any bits will do
+		stream := stats.NewStream(uint64(c.Int("seed")), "script "+c.String("name"), 0)
 		return &stream, nil
 	},
 }
