@@ -42,10 +42,8 @@ func TestNoJobIsLostAndNoResultWrongOrRepeatedUnderFaults(t *testing.T) {
 	jobs := *faultTasks / tasksPerJob
 	for i := range jobs {
 		clients.Go(func() error {
-			mode := protocol.Mode(protocol.Modes()[i%3])
 			for { // with most workers frozen at once, a vote is rightly refused
-				err := runEchoes(ctx, p.Client, spec(mode, "10ms"), numbered(tasksPerJob))
-				if err == nil || !strings.Contains(err.Error(), "workers to vote") {
+				if err := runInTurn(ctx, p.Client, i); err == nil || !strings.Contains(err.Error(), "workers to vote") {
 					return err
 				}
 			}
@@ -73,6 +71,18 @@ func TestNoJobIsLostAndNoResultWrongOrRepeatedUnderFaults(t *testing.T) {
 	if min(faults[0], faults[1], faults[2]) == 0 {
 		t.Error("some kind of fault never happened")
 	}
+}
+
+// runInTurn runs a job in the mode whose turn it is. Every other job is acknowledged first, and then asked for by id.
+func runInTurn(ctx context.Context, c *client.Client, turn int) error {
+	job, inputs, id := spec(protocol.Mode(protocol.Modes()[turn%3]), "10ms"), numbered(tasksPerJob), client.NewID()
+	if turn%2 == 1 {
+		return runEchoes(ctx, c, job, inputs)
+	}
+	if err := c.Submit(ctx, id, job, inputs); err != nil {
+		return err
+	}
+	return awaitEchoes(ctx, c, id, inputs)
 }
 
 // wreak kills and freezes the pool's processes until ctx ends, and counts each kind of fault.

@@ -109,27 +109,27 @@ func refused(t testing.TB, err error, want string) {
 	}
 }
 
-// awaitEchoes waits for a job, and returns an error unless each result equals its input.
-func awaitEchoes(ctx context.Context, c *client.Client, id string, inputs [][]byte) error {
+// echoes returns an error unless wait gives each input back as a result.
+func echoes(inputs [][]byte, wait func(client.Use) error) error {
 	seen := 0
-	err := c.Wait(ctx, id, func(task int, result protocol.Result) error {
+	err := wait(func(task int, result protocol.Result) error {
 		if seen++; result.Failed || string(result.Value) != string(inputs[task-1]) {
-			return fmt.Errorf("task %d of job %s gave %.200q", task, id, result.Value)
+			return fmt.Errorf("task %d gave %.200q", task, result.Value)
 		}
 		return nil
 	})
 	if err == nil && seen != len(inputs) {
-		return fmt.Errorf("job %s gave %d results for %d tasks", id, seen, len(inputs))
+		return fmt.Errorf("%d results for %d tasks", seen, len(inputs))
 	}
 	return err
 }
 
+func awaitEchoes(ctx context.Context, c *client.Client, id string, inputs [][]byte) error {
+	return echoes(inputs, func(use client.Use) error { return c.Wait(ctx, id, use) })
+}
+
 func runEchoes(ctx context.Context, c *client.Client, spec *protocol.Spec, inputs [][]byte) error {
-	id := client.NewID()
-	if err := c.Submit(ctx, id, spec, inputs); err != nil {
-		return err
-	}
-	return awaitEchoes(ctx, c, id, inputs)
+	return echoes(inputs, func(use client.Use) error { return c.Run(ctx, client.NewID(), spec, inputs, use) })
 }
 
 func eventually(t testing.TB, what string, holds func() bool) {

@@ -29,7 +29,9 @@ func TestLongJobsAndLargePayloadsGoInPieces(t *testing.T) {
 	p := start(t, pool.Config{Workers: 2, Slots: 2})
 	inputs := numbered(protocol.BatchItems + 10)
 	inputs[0], inputs[1], inputs[2] = nil, bytes.Repeat([]byte("12345"), 1<<20), bytes.Repeat([]byte("678"), 1<<20)
-	check(t, runEchoes(t.Context(), p.Client, spec(protocol.Fast, ""), inputs))
+	for range 2 { // the second time, all is in the log already
+		check(t, echoes(inputs, func(use client.Use) error { return p.Run(t.Context(), "job", spec(protocol.Fast, ""), inputs, use) }))
+	}
 	check(t, runEchoes(t.Context(), p.Client, spec(protocol.Fast, ""), nil))
 	log, jobs := must(p.Log(t.Context(), ""))(t), must(p.Jobs(t.Context()))(t)
 	if len(log) < len(inputs) || len(jobs) != 2 || jobs[0].State() != "done" || jobs[1].State() != "done" {

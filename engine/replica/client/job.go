@@ -21,21 +21,41 @@ func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Submit returns once the job is in the manager's log. Submitting the same job under the same id again does nothing.
 func (c *Client) Submit(ctx context.Context, id string, spec *protocol.Spec, inputs [][]byte) error {
-	batch := protocol.Submit{ID: id, Spec: spec, Tasks: len(inputs), First: 1, Inputs: inputs}
-	if err := (&protocol.Request{Submit: &batch}).Check(); err != nil {
+	_, err := c.submit(ctx, id, spec, inputs, false)
+	return err
+}
+
+// Run is Submit and then Wait, but quicker for a brief job.
+func (c *Client) Run(ctx context.Context, id string, spec *protocol.Spec, inputs [][]byte, use Use) error {
+	reply, err := c.submit(ctx, id, spec, inputs, true)
+	if err != nil {
 		return err
 	}
-	var err error
-	if batch.Digest, err = digest(batch); err != nil {
-		return err
+	return c.collect(ctx, reply, use)
+}
+
+// submit returns the reply to the last batch.
+func (c *Client) submit(ctx context.Context, id string, spec *protocol.Spec, inputs [][]byte, andWait bool) (*protocol.Reply, error) {
+	batch := protocol.Submit{ID: id, Spec: spec, Tasks: len(inputs), First: 1, Inputs: inputs}
+	err := (&protocol.Request{Submit: &batch}).Check()
+	if err == nil {
+		batch.Digest, err = digest(batch)
+	}
+	if err != nil {
+		return nil, err
 	}
 	for {
-		batch.Inputs = firstBatch(inputs[batch.First-1:])
+		rest := inputs[batch.First-1:]
+		batch.Inputs = firstBatch(rest)
+		batch.AndWait = andWait && len(batch.Inputs) == len(rest)
 		reply, err := c.ask(ctx, &protocol.Request{Submit: &batch})
-		if err != nil || reply.Job.Received >= len(inputs) || reply.Job.Ended() {
-			return err
+		if err != nil {
+			return nil, err
 		}
-		batch.Spec, batch.First = nil, reply.Job.Received+1
+		if len(batch.Inputs) == len(rest) {
+			return reply, nil
+		}
+		batch.Spec, batch.First = nil, max(batch.First+len(batch.Inputs), min(reply.Job.Received, len(inputs))+1)
 	}
 }
 
@@ -60,19 +80,27 @@ func digest(job protocol.Submit) ([]byte, error) {
 	return hash.Sum(nil), err
 }
 
-// Wait gives each result of a job to use, in the order of its tasks, and returns after the last. It warns while
-// the job cannot go on, and returns an error if the job is stopped or use returns one.
-func (c *Client) Wait(ctx context.Context, id string, use func(task int, result protocol.Result) error) error {
+// Use is given each result of a job, in the order of its tasks. An error from it ends the wait.
+type Use func(task int, result protocol.Result) error
+
+// Wait returns after the last result of a job, or with an error if the job is stopped. It warns while the job
+// cannot go on.
+func (c *Client) Wait(ctx context.Context, id string, use Use) error {
+	reply, err := c.ask(ctx, &protocol.Request{Wait: &protocol.Wait{ID: id, First: 1}})
+	if err != nil {
+		return err
+	}
+	return c.collect(ctx, reply, use)
+}
+
+// collect goes on from the reply to a first Wait.
+func (c *Client) collect(ctx context.Context, reply *protocol.Reply, use Use) (err error) {
 	var watch watch
 	defer watch.end()
-	for next := 1; ; {
-		reply, err := c.ask(ctx, &protocol.Request{Wait: &protocol.Wait{ID: id, First: next}})
-		if err != nil {
-			return err
-		}
+	for next := 1; err == nil; {
 		job := reply.Job
 		if job.Problem != "" {
-			return fmt.Errorf("job %s stopped after %d of %s: %s", id, job.Done, units.Plural(job.Tasks, "task"), job.Problem)
+			return fmt.Errorf("job %s stopped after %d of %s: %s", job.ID, job.Done, units.Plural(job.Tasks, "task"), job.Problem)
 		}
 		for _, result := range reply.Results {
 			if err := use(next, result); err != nil {
@@ -84,10 +112,12 @@ func (c *Client) Wait(ctx context.Context, id string, use func(task int, result 
 			return nil
 		}
 		if job.Ended() && len(reply.Results) == 0 {
-			return fmt.Errorf("the job log is damaged: task %d of job %s has lost its result", next, id)
+			return fmt.Errorf("the job log is damaged: task %d of job %s has lost its result", next, job.ID)
 		}
 		watch.see(ctx, reply)
+		reply, err = c.ask(ctx, &protocol.Request{Wait: &protocol.Wait{ID: job.ID, First: next}})
 	}
+	return err
 }
 
 // A watch tells the user how a job goes.

@@ -124,6 +124,9 @@ func (d *Dispatcher) Job(id string) (protocol.Job, bool) {
 	return d.store.Job(id)
 }
 
+// Active reports whether there is such a job, and it has not ended.
+func (d *Dispatcher) Active(id string) bool { return d.byID[id] != nil }
+
 // Cancel stops a job, unless it has ended.
 func (d *Dispatcher) Cancel(id string) {
 	if j := d.byID[id]; j != nil {

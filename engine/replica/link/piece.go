@@ -49,7 +49,7 @@ func (p piece) last() bool { return p.offset+len(p.data) == p.total }
 // seal encrypts and signs a piece. Nonces are long enough to be drawn at random for ever.
 func (p piece) seal(key cipher.AEAD) []byte {
 	sealed := make([]byte, key.NonceSize(), overhead+len(p.data))
-	_, _ = rand.Read(sealed) // it cannot fail
+	_, _ = rand.Read(sealed)      // it cannot fail
 	plain := sealed[len(sealed):] // so that it is encrypted in place
 	plain = append(plain, byte(p.step))
 	plain = binary.BigEndian.AppendUint64(plain, p.call)

@@ -150,5 +150,5 @@ func (m *manager) tick() error {
 	if err := m.round(nil); err != nil {
 		return err
 	}
-	return cmp.Or(m.answerWaits(true), m.link.Err())
+	return cmp.Or(m.answerWaits(func(call) bool { return true }), m.link.Err())
 }

@@ -10,7 +10,7 @@ import (
 	"patina/engine/replica/protocol"
 )
 
-// round serves some calls with one commit. Workers get their new tasks before it, and work meanwhile.
+// round serves some calls with at most one commit. Workers get their new tasks before it, and work meanwhile.
 func (m *manager) round(calls []call) error {
 	m.dispatcher.SetTime(time.Now())
 	calls = slices.DeleteFunc(calls, m.apply)
@@ -27,18 +27,18 @@ func (m *manager) round(calls []call) error {
 		m.link.Nudge(incarnation)
 	}
 	for i, c := range calls {
-		if !needsCommit(c.Request) {
+		if !needsCommit(c) {
 			c.respond(replies[i])
 		}
 	}
-	if err := m.log.Commit(); err != nil {
-		return err
+	if !slices.ContainsFunc(calls, needsCommit) && !slices.ContainsFunc(m.waits, m.isDue) {
+		return nil // nobody is waiting for the disk, and the next tick commits
 	}
-	if err := m.answerWaits(false); err != nil {
+	if err := m.answerWaits(m.isDue); err != nil {
 		return err
 	}
 	for i, c := range calls {
-		if needsCommit(c.Request) {
+		if needsCommit(c) {
 			c.respond(replies[i])
 		}
 	}
@@ -46,7 +46,7 @@ func (m *manager) round(calls []call) error {
 }
 
 // needsCommit is false for a worker that only asks for tasks: running one that the log then loses does no harm.
-func needsCommit(r *protocol.Request) bool {
+func needsCommit(r call) bool {
 	return r.Heartbeat == nil && (r.Sync == nil || len(r.Sync.Answers) > 0 || r.Sync.Leaving)
 }
 
@@ -57,7 +57,10 @@ func (m *manager) apply(c call) bool {
 	case c.Sync != nil:
 		err = m.dispatcher.Sync(c.Sync)
 	case c.Submit != nil:
-		err = m.dispatcher.Submit(c.Submit)
+		if err = m.dispatcher.Submit(c.Submit); err == nil && c.Submit.AndWait {
+			c.Request = &protocol.Request{Wait: &protocol.Wait{ID: c.Submit.ID, First: 1}}
+			return m.apply(c)
+		}
 	case c.Cancel != "":
 		m.dispatcher.Cancel(c.Cancel)
 	case c.Trust != "":
@@ -104,17 +107,19 @@ func (m *manager) job(id string) *protocol.Reply {
 	return &protocol.Reply{Job: job}
 }
 
-// answerWaits replies to the clients whose job has ended, or to all of them.
-func (m *manager) answerWaits(all bool) error {
+func (m *manager) isDue(wait call) bool { return !m.dispatcher.Active(wait.Wait.ID) }
+
+// answerWaits commits, and then replies to the waiting clients that are due.
+func (m *manager) answerWaits(due func(call) bool) error {
+	if err := m.log.Commit(); err != nil {
+		return err
+	}
 	m.waits = slices.DeleteFunc(m.waits, func(c call) bool {
-		reply := m.job(c.Wait.ID)
-		if reply.Refusal == "" {
-			if !all && !reply.Job.Ended() {
-				return false
-			}
-			reply.Results = m.log.Results(reply.Job.Number, c.Wait.First)
-			reply.Shortage = m.dispatcher.Shortage(c.Wait.ID)
+		if !due(c) {
+			return false
 		}
+		reply := m.job(c.Wait.ID)
+		reply.Results, reply.Shortage = m.log.Results(reply.Job.Number, c.Wait.First), m.dispatcher.Shortage(c.Wait.ID)
 		if m.log.Err() == nil {
 			c.respond(reply)
 		}

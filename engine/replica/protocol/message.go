@@ -112,6 +112,8 @@ type Submit struct {
 	Tasks  int
 	First  int
 	Inputs [][]byte
+	// AndWait asks for the reply of a Wait from 1 in place of a receipt. A brief job then costs one commit, not two.
+	AndWait bool
 }
 
 // A Wait asks for the results of a job from position First up to the next gap. The reply comes when the job ends,

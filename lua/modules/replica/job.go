@@ -106,22 +106,31 @@ func idOf(c *bind.Call) string {
 	return client.NewID()
 }
 
-func submit(c *bind.Call, h *handle, id string) (*job, error) {
-	spec, err := readSpec(c)
+func submit(c *bind.Call, h *handle) (any, error) {
+	spec, inputs, err := readJob(c)
 	if err != nil {
 		return nil, err
+	}
+	id := idOf(c)
+	return &job{h.Client, id, len(inputs)}, h.Submit(c.Context(), id, spec, inputs)
+}
+
+func readJob(c *bind.Call) (*protocol.Spec, [][]byte, error) {
+	spec, err := readSpec(c)
+	if err != nil {
+		return nil, nil, err
 	}
 	items := bind.List[lua.LValue](c, "items")
 	inputs := make([][]byte, len(items))
 	for i, item := range items {
 		if inputs[i], err = ship.Encode(c.L, "items["+strconv.Itoa(i+1)+"]", item); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if err := c.Context().Err(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return &job{h.Client, id, len(items)}, h.Submit(c.Context(), id, spec, inputs)
+	return spec, inputs, nil
 }
 
 func readSpec(c *bind.Call) (spec *protocol.Spec, err error) {
@@ -163,9 +172,14 @@ func readNeeds(args *bind.Args) (needs protocol.Hardware, err error) {
 }
 
 func wait(c *bind.Call, j *job) (any, error) {
-	results, errors := c.L.CreateTable(j.tasks, 0), c.L.NewTable()
+	return gather(c, j.tasks, func(use client.Use) error { return j.client.Wait(c.Context(), j.id, use) })
+}
+
+// gather sorts what await gives into a table of results and a table of errors.
+func gather(c *bind.Call, tasks int, await func(client.Use) error) (any, error) {
+	results, errors := c.L.CreateTable(tasks, 0), c.L.NewTable()
 	failed, first := 0, ""
-	err := j.client.Wait(c.Context(), j.id, func(index int, result protocol.Result) error {
+	err := await(func(index int, result protocol.Result) error {
 		if !result.Failed {
 			value, err := ship.DecodeData(c.L, result.Value)
 			if err == nil {
@@ -182,7 +196,7 @@ func wait(c *bind.Call, j *job) (any, error) {
 		return nil
 	})
 	if err == nil && failed > 0 {
-		report.Warnf(c.Context(), "%d of %s failed (the errors are the second value); %s", failed, units.Plural(j.tasks, "task"), first)
+		report.Warnf(c.Context(), "%d of %s failed (the errors are the second value); %s", failed, units.Plural(tasks, "task"), first)
 	}
 	return bind.Results{results, errors}, err
 }

@@ -57,7 +57,7 @@ local job = pool:submit("sort", { { 3, 1, 2 } })
 print(job.id, table.concat(job:wait()[1], " "))
 pool:close()`,
 		Params: jobParams, Options: jobOptions, Returns: bind.Of[*job](),
-		Run: func(c *bind.Call, h *handle) (any, error) { return submit(c, h, idOf(c)) },
+		Run: submit,
 	}, {
 		Name:    "job",
 		Doc:     "Finds a job again, be it running or done.",
@@ -124,12 +124,13 @@ func ifLocal(get func(*pool.Pool) any) func(*handle) any {
 	}
 }
 
-func mapItems(c *bind.Call, h *handle) (results any, err error) {
-	id := idOf(c)
-	j, err := submit(c, h, id)
-	if err == nil {
-		results, err = wait(c, j)
+func mapItems(c *bind.Call, h *handle) (any, error) {
+	spec, inputs, err := readJob(c)
+	if err != nil {
+		return nil, err
 	}
+	id := idOf(c)
+	results, err := gather(c, len(inputs), func(use client.Use) error { return h.Run(c.Context(), id, spec, inputs, use) })
 	if c.Context().Err() != nil && !c.Has("id") {
 		ctx, stop := context.WithTimeout(context.WithoutCancel(c.Context()), cancelTime)
 		defer stop()
