@@ -33,7 +33,7 @@ func (m *Model) fitInducing(ctx context.Context, x, y *mat.Dense, config Config)
 		return err
 	}
 	count := len(chosen)
-	m.posterior = triangle(sums[:count])
+	m.posterior = sums[:count]
 	for i, row := range m.posterior {
 		row[i] += m.ratio()
 	}
