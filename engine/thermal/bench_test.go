@@ -9,6 +9,7 @@ import (
 	"patina/engine/stats"
 )
 
+// Ten times the rows take a little over ten times as long, as they no longer fit in the cache.
 func BenchmarkRatioTrainingGrowsLinearly(b *testing.B) {
 	var work [2]func()
 	var bytes [2]float64
@@ -22,8 +23,8 @@ func BenchmarkRatioTrainingGrowsLinearly(b *testing.B) {
 			bytes[i] = float64(after.TotalAlloc - before.TotalAlloc)
 		}
 	}
-	bench.Ratio(b, "thermal training, 1,000,000 rows / 100,000", bench.AtMost(13), work[0], work[1])
-	bench.Compare(b, "bytes allocated for it, 1,000,000 rows / 100,000", bench.AtMost(13), bytes[0], bytes[1])
+	bench.Ratio(b, "thermal training, 1,000,000 rows / 100,000", bench.AtMost(15), work[0], work[1])
+	bench.Compare(b, "bytes allocated for it, 1,000,000 rows / 100,000", bench.AtMost(11), bytes[0], bytes[1])
 }
 
 func BenchmarkRatioAssign(b *testing.B) {

@@ -31,6 +31,7 @@ func (m *Model) meanTemp(ctx context.Context, runs []*run) (float64, error) {
 func (m *Model) Curve(app string, t *Telemetry) (Curve, error) {
 	// An app that is this close to idle, as a share of idle power, has a rise per watt that is mostly noise.
 	const nearIdle = 0.05
+	const withoutApp = "a job without an app would get the node's average response"
 	n := m.nodes[0]
 	if !n.HasPower {
 		return Curve{}, fmt.Errorf("the thermal model of %q was trained without power, so it cannot follow a simulated node's", n.Name)
@@ -40,9 +41,9 @@ func (m *Model) Curve(app string, t *Telemetry) (Curve, error) {
 	case app == "":
 		return curve, nil
 	case t == nil:
-		return Curve{}, fmt.Errorf("the thermal model of %q needs telemetry of app %q", n.Name, app)
+		return Curve{}, fmt.Errorf("the thermal model of %q needs telemetry of app %q; %s", n.Name, app, withoutApp)
 	case !t.HasApp(app):
-		return Curve{}, fmt.Errorf("in the telemetry: %w", suggest.Unknown("app", app, t.apps))
+		return Curve{}, fmt.Errorf("in the telemetry: %w; %s", suggest.Unknown("app", app, t.apps), withoutApp)
 	}
 	runs := preferNode(where(t.runs, ofApp(app)), n.Name)
 	temp, err := m.meanTemp(context.Background(), runs)
