@@ -11,7 +11,7 @@ local args = cli.parse({
       name = "telemetry",
       type = "file",
       list = true,
-      help = "tables, or logs of nvidia-smi or turbostat (see thermal.read)",
+      help = "tables, or logs of nvidia-smi or turbostat",
     },
     { name = "method", default = "default", choices = METHODS, help = "the recipe for all figures but the third" },
     {
@@ -33,12 +33,11 @@ if not args.telemetry then
 end
 print(("Nodes: %d. Apps: %d. Samples: %d."):format(#nodes, #apps, #telemetry))
 if #apps == 1 then
-  print("With one app, each quarter of it is predicted from the rest. An app that is really new will be harder.")
-  local start, finish = telemetry:col("time"):min(), telemetry:col("time"):max()
-  telemetry = telemetry:with(
-    "app",
-    function(row) return "quarter " .. math.min(4, 1 + math.floor(4 * (row.time - start) / math.max(finish - start, 1))) end
-  )
+  print("With one app, each quarter of it is predicted from the rest. A new app will be harder.")
+  local time = telemetry:col("time")
+  local start, quarter = time:min(), math.max(time:max() - time:min(), 1) / 4
+  local function part(row) return "quarter " .. math.min(4, 1 + math.floor((row.time - start) / quarter)) end
+  telemetry = telemetry:with("app", part)
 end
 
 ---@param name string
@@ -52,8 +51,8 @@ local function titled(title) return args.telemetry and title or title .. " (synt
 -- Figure 3: the error against how far ahead a method looks.
 local evaluations = {}
 for i, method in ipairs(METHODS) do
-  evaluations[i] =
-    thermal.evaluate(telemetry, { method = method, horizon = args.horizons, seed = args.seed }):with("method", method)
+  local options = { method = method, horizon = args.horizons, seed = args.seed }
+  evaluations[i] = thermal.evaluate(telemetry, options):with("method", method)
 end
 evaluations[#evaluations + 1] = evaluations[1]
   :drop("step_error", "rollout_error", "peak_error")
