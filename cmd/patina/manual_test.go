@@ -128,7 +128,9 @@ func TestStubsServeTheLanguageServer(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(folder, "wrong.lua"), []byte(wrong), 0o666))
 	check := exec.Command("lua-language-server", "--check", folder, "--logpath", t.TempDir(), "--metapath", t.TempDir())
 	output, _ := check.CombinedOutput() // it fails, as it should
-	for text, wanted := range map[string]bool{"assign-type-mismatch": true, "mean_wiat": true, "first.lua": false} {
+	for text, wanted := range map[string]bool{
+		"assign-type-mismatch": true, "mean_wiat": true, "first.lua": false, "stubs": false,
+	} {
 		if strings.Contains(string(output), text) != wanted {
 			t.Errorf("a mention of %s should be %v:\n%s", text, wanted, output)
 		}

@@ -45,6 +45,41 @@ func TestBadArguments(t *testing.T) {
 		}
 	}
 	t.Run("fields", a.readEverything)
+	t.Run("in a scheduler", func(t *testing.T) { a.abuseDecisions(t, topics) })
+}
+
+// inScheduler hands over a pass in which one job runs and another could start.
+const inScheduler = `
+local jobs = workload.new{ { submit = 0, size = 1, runtime = 9 }, { submit = 1, size = 1, runtime = 9 } }
+local reached = false
+pcall(sim.run, { workload = jobs, nodes = 4, scheduler = function(s)
+  if s.now == 0 then return s:start(s.queue[1]) end
+  reached = true
+  misuse(s, s[list][1], s.free, s.free[1])
+  error("enough")
+end })
+assert(reached)`
+
+// abuseDecisions calls the simulator's methods where they are allowed, each in a run of its own.
+func (a *abuser) abuseDecisions(t *testing.T, topics []manual.Topic) {
+	L := a.state.L
+	for _, topic := range topics {
+		if !strings.HasPrefix(topic.Name, "sim.Simulation:") && !strings.HasPrefix(topic.Name, "sim.Node") || topic.Function == nil {
+			continue
+		}
+		L.SetGlobal("misuse", L.NewFunction(func(L *lua.LState) int {
+			live := &abuser{state: a.state}
+			live.collect(stack(L)...)
+			live.abuse(t, topic)
+			return 0
+		}))
+		for _, list := range []lua.LString{"queue", "running"} {
+			L.SetGlobal("list", list)
+			if err := a.state.Run(t.Context(), inScheduler, "scheduler"); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
 }
 
 type abuser struct {
@@ -126,14 +161,11 @@ func (a *abuser) abuse(t *testing.T, topic manual.Topic) {
 	}
 	good := a.workingCall(topic.Name, params)
 	fn := a.function(t, topic.Name)
-	if err := a.try(t, fn, good...); err != nil {
-		t.Logf("an example would let this test reach further: %v", err)
-	}
 	for i, param := range params {
 		for _, bad := range a.spoil(good[i], param.Kind, 0) {
 			args := slices.Clone(good)
 			args[i] = bad
-			_ = a.try(t, fn, args...)
+			a.try(t, fn, args...)
 		}
 	}
 }
@@ -153,7 +185,7 @@ func (a *abuser) workingCall(name string, params []bind.Param) []lua.LValue {
 }
 
 // try calls a function, and shows what it returns.
-func (a *abuser) try(t *testing.T, fn *lua.LFunction, args ...lua.LValue) error {
+func (a *abuser) try(t *testing.T, fn *lua.LFunction, args ...lua.LValue) {
 	ctx, cancel := context.WithTimeout(t.Context(), ctrlCAfter)
 	defer cancel()
 	call := describe(args)
@@ -172,7 +204,6 @@ func (a *abuser) try(t *testing.T, fn *lua.LFunction, args ...lua.LValue) error 
 	if err != nil && (strings.Contains(err.Error(), "internal error") || strings.Contains(err.Error(), "runtime error")) {
 		t.Errorf("%s: %v", call, err)
 	}
-	return err
 }
 
 func describe(args []lua.LValue) string {
@@ -207,12 +238,12 @@ func (a *abuser) readEverything(t *testing.T) {
 		unread++
 		class, _ := bind.ClassOf(object)
 		for _, field := range class.Fields {
-			_ = a.try(t, index, object, lua.LString(field.Name))
+			a.try(t, index, object, lua.LString(field.Name))
 		}
 		for _, bad := range append(a.badValues(), lua.LNumber(1)) {
-			_ = a.try(t, index, object, bad)
+			a.try(t, index, object, bad)
 			for _, operator := range class.Operators {
-				_ = a.try(t, a.state.L.GetMetaField(object, bind.Metamethod(operator.Name)).(*lua.LFunction), object, bad)
+				a.try(t, a.state.L.GetMetaField(object, bind.Metamethod(operator.Name)).(*lua.LFunction), object, bad)
 			}
 		}
 	}

@@ -21,28 +21,52 @@ func (s *State) usersSource(name string) string {
 
 // excerpt shows the line of the error, with a caret under the place.
 func (e *Error) excerpt() string {
-	lines := strings.SplitN(e.Source, "\n", e.Position.Line+1)
+	lines := strings.SplitN(e.Source, "\n", e.Position.Line)
 	if e.Position.Line < 1 || e.Position.Line > len(lines) {
 		return ""
 	}
-	line := strings.TrimRight(lines[e.Position.Line-1], "\r")
-	tokens := lexer.Split(line)
-	if len(tokens) == 0 || len(line) > longestExcerpt {
+	rest := lines[len(lines)-1]
+	tokens := leadingTokens(rest)
+	if len(tokens) == 0 {
 		return ""
 	}
-	at := min(e.Column-1, len(line))
+	at := min(e.Column-1, len(rest))
 	if strings.Contains(e.Message, "near '<eof>'") {
 		at = tokens[len(tokens)-1].End()
 	} else if e.Column < 1 {
 		at = culprit(tokens, e.Message).Start
+	}
+	start := strings.LastIndexByte(rest[:at], '\n') + 1
+	line, _, _ := strings.Cut(rest[start:], "\n")
+	if len(line) > longestExcerpt {
+		return ""
 	}
 	indent := strings.Map(func(r rune) rune {
 		if r == '\t' {
 			return r
 		}
 		return ' '
-	}, line[:at])
-	return "\n  " + line + "\n  " + indent + "^"
+	}, rest[start:at])
+	return "\n  " + strings.TrimRight(line, "\r") + "\n  " + indent + "^"
+}
+
+// leadingTokens gives the tokens of the first line, and of the tables that it opens:
+// a call's error names the call's line, while the wrong option may stand further down.
+func leadingTokens(source string) []lexer.Token {
+	const enough = 20 * longestExcerpt
+	line, _, _ := strings.Cut(source, "\n")
+	tokens, depth := lexer.Split(source[:min(len(source), enough)]), 0
+	for i, token := range tokens {
+		switch {
+		case token.Start > len(line) && depth <= 0:
+			return tokens[:i]
+		case token.Is("{"):
+			depth++
+		case token.Is("}"):
+			depth--
+		}
+	}
+	return tokens
 }
 
 // culprit picks the token that a message is about, since a running chunk knows only its lines.

@@ -30,7 +30,7 @@ for i = 1, args.tasks do
   sleeps[i] = args.task
 end
 
----@type { mode: string, rate: number, seed: integer }[]
+---@type { mode: string, rate: number, seed: integer, [string]: any }[]
 local cases = {}
 for repetition = 1, args.repeats do
   for _, rate in ipairs(args.rates) do

@@ -43,7 +43,7 @@ func stepsOf(name string, kind *bind.Kind, doc string) *bind.Kind {
 	))
 }
 
-const jobKeys = "fun(job: sim.Job, s: sim.Simulation): number, ...number"
+const jobKeys = "fun(job: sim.Job, s: sim.Simulation): number, ...: number"
 
 var options = []bind.Param{
 	{Name: "workload", Kind: bind.Of[*workload.Workload](), Required: true, Doc: "The jobs."},
@@ -69,7 +69,7 @@ var options = []bind.Param{
 	},
 	{
 		Name: "node_order", Default: "id",
-		Kind: rule("fun(node: sim.Node, s: sim.Simulation): number, ...number", bind.OneOf(run.NodeOrders()...)),
+		Kind: rule("fun(node: sim.Node, s: sim.Simulation): number, ...: number", bind.OneOf(run.NodeOrders()...)),
 		Doc:  "Which nodes are taken first. A function gives keys for each node at the start, and whenever a job leaves it.",
 	},
 	{
