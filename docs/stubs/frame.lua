@@ -109,7 +109,7 @@ function Frame:col(name) end
 --- }
 --- for row in runs:rows() do print(row.rule, row.wait) end
 --- ```
----@return table<string, any>[]|fun(): table<string, any>
+---@return table<string, any>[]
 function Frame:rows() end
 
 --- Keeps the first rows.

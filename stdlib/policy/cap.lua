@@ -1,5 +1,5 @@
 --- Rules for power caps. Each reads only the profile, so policy.cached makes it as fast as the built-in one.
----@type table<string, fun(job: sim.Job, profile: power.Profile): (number|table)?>
+---@type table<string, fun(job: sim.Job, profile: power.Profile): number|table|nil>
 local cap = {}
 
 ---@param profile power.Profile

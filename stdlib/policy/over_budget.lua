@@ -17,7 +17,7 @@ end
 ---@param s sim.Simulation
 function over_budget.evict(s)
   while s.power > s.budget * (1 + 1e-10) and newest(s) do
-    s:evict(newest(s))
+    s:evict(assert(newest(s)))
   end
 end
 

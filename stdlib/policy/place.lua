@@ -1,5 +1,5 @@
 --- Placements. Each is offered enough nodes for the job, and gives those it should have, or nil to make it wait.
----@type table<string, fun(job: sim.Job, free: sim.NodeSet, s: sim.Simulation): (sim.NodeSet|sim.Node[])?>
+---@type table<string, fun(job: sim.Job, free: sim.NodeSet, s: sim.Simulation): sim.NodeSet|sim.Node[]|nil>
 local place = {}
 
 function place.first(job, free)

@@ -35,7 +35,7 @@ var frameClass = &bind.Class[*frame.Frame]{
 		{
 			Name: "rows", Doc: "Lists the rows as plain tables. The list can also drive a for loop by itself.",
 			Example: runs + `for row in runs:rows() do print(row.rule, row.wait) end`,
-			Returns: bind.ListOf(aRowTable).Typed("table<string, any>[]|fun(): table<string, any>"), Run: rowTables,
+			Returns: bind.ListOf(aRowTable), Run: rowTables,
 		},
 		end("head", "Keeps the first rows.", func(f *frame.Frame, n int) *frame.Frame { return f.Slice(0, n) }),
 		end("tail", "Keeps the last rows.", func(f *frame.Frame, n int) *frame.Frame { return f.Slice(f.Len()-n, f.Len()) }),

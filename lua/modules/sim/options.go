@@ -74,7 +74,7 @@ var options = []bind.Param{
 	},
 	{
 		Name: "place", Default: "first",
-		Kind: rule("fun(job: sim.Job, free: sim.NodeSet, s: sim.Simulation): (sim.NodeSet|sim.Node[])?", bind.OneOf(run.Placements()...)),
+		Kind: rule("fun(job: sim.Job, free: sim.NodeSet, s: sim.Simulation): sim.NodeSet|sim.Node[]|nil", bind.OneOf(run.Placements()...)),
 		Doc: "Chooses a job's nodes among the candidates. A function gives at least `job.need` of them, or nil to wait. " +
 			`A function or "strict" needs the scheduler "easy-nodes" or "fcfs".`,
 	},
@@ -85,7 +85,7 @@ var options = []bind.Param{
 	},
 	{
 		Name: "cap", Unit: "W", Default: "max",
-		Kind: rule("fun(job: sim.Job, profile: power.Profile, s: sim.Simulation): (number|table)?", bind.OneOf(run.CapRules()...), capKind),
+		Kind: rule("fun(job: sim.Job, profile: power.Profile, s: sim.Simulation): number|table|nil", bind.OneOf(run.CapRules()...), capKind),
 		Doc:  "The power cap of a job that has a profile. A function may give nil for the top cap.",
 	},
 	{Name: "profiles", Kind: bind.Of[*power.Profiles](), Doc: "Power profiles by `job.app`, for the groups without their own."},

@@ -12,10 +12,10 @@ test("plain data can be read back, at any width", function()
   assert(not inspect(value):find("\27"))
 end)
 
-test(
-  "long lists are packed into lines",
-  function() expect.equal(inspect({ 100, 200, 300, 400, 500 }, { width = 18 }), "{\n  100, 200, 300,\n  400, 500,\n}") end
-)
+test("long lists are packed into lines", function()
+  local list = { 100, 200, 300, 400, 500 }
+  expect.equal(inspect(list, { width = 18 }), "{\n  100, 200, 300,\n  400, 500,\n}")
+end)
 
 test("cycles, depth and length are cut short", function()
   local shared = { 1 }
