@@ -76,7 +76,7 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
 		return err
 	}
 	defer os.Remove(name)
-	defer file.Close()   
+	defer file.Close()
 	if old != nil {
 		if err := file.Chmod(old.Mode().Perm()); err != nil {
 			return err

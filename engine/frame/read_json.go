@@ -21,6 +21,10 @@ func sniffJSON(r io.Reader) (io.Reader, bool, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, false, err
 	}
+	// JSON below a comment or a code fence is still JSON: better refused as that than read as a table.
+	for head = bytes.TrimSpace(head); len(head) > 0 && bytes.IndexByte([]byte("`/#"), head[0]) >= 0; {
+		_, head, _ = bytes.Cut(head, []byte("\n"))
+	}
 	head = bytes.Join(bytes.Fields(head), nil)
 	isJSON := slices.ContainsFunc([]string{`[{`, `[[`, `[]`, `{"`, `{}`}, func(start string) bool {
 		return bytes.HasPrefix(head, []byte(start))

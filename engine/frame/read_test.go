@@ -104,6 +104,8 @@ func TestWhatAFileLeavesOpen(t *testing.T) {
 		{"a,b\n1," + strings.Repeat("x", 16<<20), table.Options{}, "t.csv:2: the line is longer than the limit"},
 		{`[{"a":{"b":1},"c":[1, 2]},{"d":true}]`, table.Options{}, "a.b,c,d\n1,[1,2],\n,,true\n"},
 		{`[{"a":1},`, table.Options{}, "record 2, byte"},
+		{"// runs\n[{\"a\":1},\n{\"a\":2}]", table.Options{}, "invalid character '/'"},
+		{"a（kW）,b\n1,2\n", table.Options{}, "a (W),b\n1000,2"},
 		{`[[1]]`, table.Options{}, "a list of records"},
 		{strings.Repeat(`{"a":`, 1001), table.Options{}, "limit of 1,000"},
 	} {

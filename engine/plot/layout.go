@@ -111,7 +111,7 @@ func (v *view) drawLegend(c draw.Canvas, entries []layer) draw.Canvas {
 	if len(entries) == 0 {
 		return c
 	}
-	if room := c.Size().X - indent; total > room && widest < c.Size().X/3 || total > 3*room {
+	if room := c.Size().X - indent; total > 1.5*room && widest < c.Size().X/3 || total > 3*room {
 		return v.drawLegendColumn(c, entries, widest-gap/2)
 	}
 	at := vg.Point{X: c.Min.X + indent, Y: c.Max.Y - rowHeight/3}

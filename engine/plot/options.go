@@ -59,18 +59,7 @@ func (o Options) finish(ctx context.Context, f *Figure) (*Figure, error) {
 	if err := errors.Join(o.XAxis.apply(&f.X, "x"), o.YAxis.apply(&p.Y, "y")); err != nil {
 		return nil, err
 	}
-	lost := 0
-	for _, l := range p.Layers {
-		for i, x := range l.X {
-			y := l.Y[i]
-			if !math.IsNaN(y) && (!f.X.shows(x) || !p.Y.shows(y) && (l.Mark != barsMark || y != 0)) {
-				lost++
-			}
-		}
-	}
-	if lost > 0 {
-		report.Warnf(ctx, "the figure leaves out %s: infinite, or not positive on a log axis", units.Plural(lost, "value"))
-	}
+	f.warnOfGaps(ctx)
 	for _, rule := range o.YAxis.Rules {
 		p.Layers = append(p.Layers, rule.layer(acrossMark, math.NaN(), rule.At))
 	}
@@ -78,6 +67,25 @@ func (o Options) finish(ctx context.Context, f *Figure) (*Figure, error) {
 		p.Layers = append(p.Layers, rule.layer(uprightMark, rule.At, math.NaN()))
 	}
 	return f, nil
+}
+
+func (f *figure) warnOfGaps(ctx context.Context) {
+	p, present, lost := f.Panels[0], 0, 0
+	for _, l := range p.Layers {
+		for i, y := range l.Y {
+			if math.IsNaN(y) {
+				continue
+			}
+			if present++; !f.X.shows(l.X[i]) || !p.Y.shows(y) && (l.Mark != barsMark || y != 0) {
+				lost++
+			}
+		}
+	}
+	if present == 0 {
+		report.Warnf(ctx, "the figure is empty: no row has values to draw")
+	} else if lost > 0 {
+		report.Warnf(ctx, "the figure leaves out %s: infinite, or not positive on a log axis", units.Plural(lost, "value"))
+	}
 }
 
 func (r Rule) layer(m mark, x, y float64) layer {

@@ -16,7 +16,7 @@ import (
 // ticks returns at most about room labelled ticks. Minor ones have no label.
 func (s *scale) ticks(room int) []gonum.Tick {
 	const latestDate = 1e11
-	room = max(room, 3)
+	room = max(room, 4)
 	var ticks []gonum.Tick
 	switch {
 	case len(s.Categories) > 0:

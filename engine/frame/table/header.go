@@ -191,6 +191,9 @@ func Key(heading string) string {
 // SplitUnit parts a heading from a known unit in brackets at its end.
 func SplitUnit(heading string) (name string, unit Unit) {
 	heading = strings.TrimSpace(heading)
+	if before, inside, ok := strings.Cut(heading, "（"); ok { // as East Asian keyboards type it
+		heading = before + "(" + strings.Replace(inside, "）", ")", 1)
+	}
 	open := strings.LastIndexAny(heading, "([")
 	if open > 0 && (strings.HasSuffix(heading, ")") || strings.HasSuffix(heading, "]")) {
 		if unit, ok := LookupUnit(strings.TrimPrefix(strings.TrimSpace(heading[open+1:len(heading)-1]), "in ")); ok {

@@ -73,15 +73,17 @@ func rowTable(L *lua.LState, f *frame.Frame, index int) *lua.LTable {
 	return fields
 }
 
-// iterable lets a list drive a for loop. It is Lua so that the list can be saved and sent to a sweep.
-const iterable = `local at = 0
+// iterable lets a list drive a for loop, even after it was reordered. It is Lua, and keeps no count, so that the list
+// can be saved and sent to a sweep.
+const iterable = `local position = { [false] = 0 }
+for i, row in ipairs((...)) do position[row] = i end
 return { __call = function(list, _, previous)
+  local at = position[previous or false]
   if list[at] ~= previous then
-    at = 0
+    at = 1
     while list[at] ~= previous and at < #list do at = at + 1 end
   end
-  at = at + 1
-  return list[at]
+  return list[at + 1]
 end }`
 
 func rowTables(c *bind.Call, f *frame.Frame) (any, error) {
@@ -96,7 +98,7 @@ func rowTables(c *bind.Call, f *frame.Frame) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	list.Metatable, err = bind.NewCallback(c.L, chunk).Call()
+	list.Metatable, err = bind.NewCallback(c.L, chunk).Call(list)
 	return list, err
 }
 

@@ -26,6 +26,12 @@ test("the list of rows drives a loop, also within itself", function()
   end
   expect.equal(visits, 4 * 6)
   expect.equal(csv(frame.new(rows)), csv(runs))
+  rows[1], rows[4], rows[5] = rows[4], rows[1], { batch = 9 }
+  local order = ""
+  for row in rows do
+    order = order .. row.batch
+  end
+  expect.equal(order, "21219")
 end)
 
 test("making frames", function()

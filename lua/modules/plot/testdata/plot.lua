@@ -52,6 +52,8 @@ test("sizes", function()
 end)
 
 test("mistakes are named", function()
+  plot.cdf(runs:where{ rule = "eazy" }, { x = "wait" })
+  expect.warning("the figure is empty")
   expect.error('did you mean "wait"', line, { y = "wiat" })
   expect.error("holds text", line, { y = "rule" })
   expect.error("xmin must be below xmax", line, { xmin = 2, xmax = 1 })
