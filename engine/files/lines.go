@@ -98,7 +98,7 @@ func (l *Lines) Number() int { return l.number }
 
 // Err returns the error that ended the text early, if any.
 func (l *Lines) Err() error {
-	if l.err == io.EOF {
+	if errors.Is(l.err, io.EOF) {
 		return nil
 	}
 	return l.err

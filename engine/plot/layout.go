@@ -71,15 +71,16 @@ func (v *view) axes(size vg.Point, lowest bool) *gonum.Plot {
 	if len(v.y.Categories) > 0 {
 		yRoom = size.Y / 12
 	}
+	const xAxisRoom, yAxisRoom = 24, 50 // about what ticks and labels take
 	xTicks := v.x.ticks(int(xRoom))
-	setAxis(&p.X, &v.x, xTicks, size.X)
-	setAxis(&p.Y, &v.y, v.y.ticks(int(yRoom)), size.Y)
+	setAxis(&p.X, &v.x, xTicks, size.X-yAxisRoom)
+	setAxis(&p.Y, &v.y, v.y.ticks(int(yRoom)), size.Y-xAxisRoom)
 	p.X.Tick.Label = lettering(tickSize, text.XCenter, text.YTop-0.15)
 	p.Y.Tick.Label = lettering(tickSize, text.XRight, text.YCenter)
 	p.X.Label.Padding, p.Y.Label.Padding = 3, 3
-	const yAxisRoom = 50
 	slot := (size.X - yAxisRoom) / vg.Length(len(xTicks))
-	if len(v.x.Categories) > 0 && slices.ContainsFunc(xTicks, func(t gonum.Tick) bool { return p.X.Tick.Label.Width(t.Label)+3 > slot }) {
+	tooWide := func(t gonum.Tick) bool { return p.X.Tick.Label.Width(t.Label)+3 > slot }
+	if len(v.x.Categories) > 0 && slices.ContainsFunc(xTicks, tooWide) {
 		p.X.Tick.Label = lettering(tickSize, text.XRight, -0.8)
 		p.X.Tick.Label.Rotation = math.Pi / 4
 	}
@@ -91,10 +92,28 @@ func (v *view) axes(size vg.Point, lowest bool) *gonum.Plot {
 
 func setAxis(a *gonum.Axis, s *scale, ticks []gonum.Tick, length vg.Length) {
 	a.Min, a.Max, a.Scale, a.Padding = s.low, s.high, s, 0
-	a.Label.Text, a.Label.TextStyle = s.title(), lettering(labelSize, text.XCenter, text.YBottom)
-	a.Label.TextStyle.Font.Size *= min(1, max(0.7, 0.85*length/a.Label.TextStyle.Width(a.Label.Text+" ")))
+	a.Label.Text, a.Label.TextStyle = fitted(s.title(), lettering(labelSize, text.XCenter, text.YBottom), length)
 	a.Color, a.Width = rgb(inkGrey), hairline
 	a.Tick.Marker, a.Tick.LineStyle, a.Tick.Length = gonum.ConstantTicks(ticks), a.LineStyle, 3
+}
+
+// fitted breaks a label that is too long near its middle, and makes it smaller if it still is.
+func fitted(label string, style text.Style, length vg.Length) (string, text.Style) {
+	const smallest = 0.6
+	if label == "" || style.Width(label) <= length {
+		return label, style
+	}
+	best := label
+	for i := range len(label) {
+		if label[i] != ' ' {
+			continue
+		}
+		if broken := label[:i] + "\n" + label[i+1:]; style.Width(broken) < style.Width(best) {
+			best = broken
+		}
+	}
+	style.Font.Size *= min(1, max(smallest, length/style.Width(best)))
+	return best, style
 }
 
 // drawLegend puts the entries in a row or two above the panels if they fit, and else in columns on the right. It

@@ -244,7 +244,8 @@ func (d *drawing) average(l layer) (layer, error) {
 	if len(slices.Compact(slices.Clone(l.X))) == len(l.X) {
 		return l, nil
 	} else if l.Low != nil {
-		return l, fmt.Errorf("several rows of %q have the same x, so their intervals would overlap; part them with by, or keep some with where", l.Name)
+		return l, fmt.Errorf("several rows of %q have the same x, so their intervals would overlap; "+
+			"part them with by, or keep some with where", l.Name)
 	}
 	means := layer{Mark: l.Mark, Name: l.Name}
 	for from, to := 0, 0; from < len(l.X); from = to {

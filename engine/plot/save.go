@@ -34,7 +34,8 @@ func (s Size) complete(panels int) (Size, error) {
 	aspect := max(0.62, 0.26*float64(panels))
 	s.DPI = cmp.Or(s.DPI, DefaultDPI)
 	s.Width = cmp.Or(s.Width, min(s.Height/aspect, mostInches), DefaultWidth)
-	s.Height = cmp.Or(s.Height, min(max(s.Width*aspect, leastInches), mostInches))
+	narrow := min(0.8*s.Width, 2.8) // text takes more of a narrow figure, which so needs to be taller
+	s.Height = cmp.Or(s.Height, min(max(s.Width*aspect, narrow, leastInches), mostInches))
 	if !(min(s.Width, s.Height) >= leastInches && max(s.Width, s.Height) <= mostInches) {
 		return s, fmt.Errorf("a figure's sides must be from 1 to 50 inches, but would be %.3g by %.3g", s.Width, s.Height)
 	}

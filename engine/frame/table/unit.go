@@ -55,6 +55,8 @@ func LookupUnit(symbol string) (Unit, bool) {
 }
 
 // multiple is a table, which as a switch costs nothing at start-up.
+//
+//nolint:gocyclo // one case for each unit
 func multiple(symbol string) (base string, size float64) {
 	switch symbol {
 	case "ns":

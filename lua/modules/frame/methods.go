@@ -100,8 +100,9 @@ var frameClass = &bind.Class[*frame.Frame]{
 			Run:     func(c *bind.Call, f *frame.Frame) (any, error) { return f.WithUnits(textByName(c.Map("units"))) },
 		},
 		{
-			Name: "summarize", Doc: "Sums up the whole frame in one row.", Example: runs + `print(runs:summarize{ runs = "count", wait = "mean" })`,
-			Params: []bind.Param{summaries}, Returns: aFrame,
+			Name: "summarize", Doc: "Sums up the whole frame in one row.",
+			Example: runs + `print(runs:summarize{ runs = "count", wait = "mean" })`,
+			Params:  []bind.Param{summaries}, Returns: aFrame,
 			Run: func(c *bind.Call, f *frame.Frame) (any, error) {
 				all, _ := f.Group() // no name can be wrong
 				return summarize(c, all)

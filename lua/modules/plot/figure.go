@@ -56,9 +56,10 @@ var figureClass = &bind.Class[*plot.Figure]{
 		},
 	},
 	Operators: []bind.Method[*plot.Figure]{{
-		Name:    "+",
-		Doc:     "Draws one figure over another. The title, labels and scales are those of the first.",
-		Example: figure + `print(figure + plot.scatter(frame.new{ { load = 0.9, wait = 9000 } }, { x = "load", y = "wait", name = "measured" }))`,
+		Name: "+",
+		Doc:  "Draws one figure over another. The title, labels and scales are those of the first.",
+		Example: figure +
+			`print(figure + plot.scatter(frame.new{ { load = 0.9, wait = 9000 } }, { x = "load", y = "wait", name = "measured" }))`,
 		Params:  []bind.Param{{Name: "other", Kind: aFigure, Doc: "The figure on top."}},
 		Returns: aFigure,
 		Run:     func(c *bind.Call, f *plot.Figure) (any, error) { return f.Overlay(bind.Get[*plot.Figure](c, "other")) },

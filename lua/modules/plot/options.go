@@ -21,7 +21,10 @@ var (
 
 var commonOptions = []bind.Param{
 	{Name: "title", Kind: bind.String, Doc: "Written above the figure."},
-	{Name: "xlabel", Kind: bind.String, Doc: `Replaces the column's name. The unit is added; end in one, as in "wait (min)", to choose it.`},
+	{
+		Name: "xlabel", Kind: bind.String,
+		Doc: `Replaces the column's name. The unit is added; end in one, as in "wait (min)", to choose it.`,
+	},
 	{Name: "ylabel", Kind: bind.String, Doc: "The same for y."},
 	{Name: "log", Kind: bind.Either(bind.OneOf("x", "y", "xy"), bind.Bool), Doc: "The axes with a log scale; true is that of the values."},
 	{Name: "xmin", Kind: place, Doc: "Where the x axis starts."},

@@ -146,8 +146,10 @@ type (
 
 var gantt = ofResult(kind{
 	name: "gantt", draw: plot.Gantt,
-	doc:     "Draws which job ran on which nodes, and when. Use xmin and xmax to look closer.",
-	options: []bind.Param{{Name: "by", Kind: someNames, Doc: `Columns to colour by, such as "outcome" or "frequency"; the job if left out.`}},
+	doc: "Draws which job ran on which nodes, and when. Use xmin and xmax to look closer.",
+	options: []bind.Param{{
+		Name: "by", Kind: someNames, Doc: `Columns to colour by, such as "outcome" or "frequency"; the job if left out.`,
+	}},
 }, "job, from, to and nodes", withSpans.Spans)
 
 var timeline = ofResult(kind{

@@ -52,7 +52,7 @@ test("sizes", function()
 end)
 
 test("mistakes are named", function()
-  plot.cdf(runs:where{ rule = "eazy" }, { x = "wait" })
+  plot.cdf(runs:where { rule = "eazy" }, { x = "wait" })
   expect.warning("the figure is empty")
   expect.error('did you mean "wait"', line, { y = "wiat" })
   expect.error("holds text", line, { y = "rule" })
