@@ -75,7 +75,6 @@ function workload.generate(options) end
 ---@field origin number # Time 0 on the file's clock: Unix time, if the file has dates. Unit: s.
 ---@field skipped frame.Frame # The records that the reader left out: line, id and reason.
 ---@field load number # The share of the capacity that the jobs ask for, or nil without a capacity.
----@field recorded_peak number # The greatest total size that ran at once by the record, or nil without one.
 ---@field [integer] workload.Job
 ---@operator len: integer
 local Workload = {}
@@ -185,6 +184,14 @@ function Workload:repeated(n) end
 --- ```
 ---@return frame.Frame
 function Workload:frame() end
+
+--- Gives the total size of the jobs that ran by the record, as a frame of time and busy. Each row holds from its time on. Without recorded starts it has no rows.
+---
+--- ```lua
+--- print(workload.new{ { submit = 0, size = 2, runtime = 60, recorded_start = 30 } }:recorded_timeline())
+--- ```
+---@return frame.Frame
+function Workload:recorded_timeline() end
 
 --- Saves the jobs as .swf, .csv, .tsv or .json (Batsim's). A further .gz, .zst or .xz compresses the file.
 ---

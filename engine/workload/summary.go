@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"patina/engine/frame"
 	"patina/engine/units"
 )
 
@@ -34,31 +35,28 @@ func (w *Workload) Load() float64 {
 	return math.NaN()
 }
 
-// RecordedPeak returns the greatest total size of the jobs that, by their recorded starts, ran at one time.
-// It is 0 without recorded starts.
-func (w *Workload) RecordedPeak() int {
-	recorded, ok := w.further(StartColumn)
-	if !ok {
-		return 0
-	}
-	// Ends come first, so that the stable order frees nodes before it takes them at one instant.
-	n := w.Len()
-	times := make([]float64, 2*n)
+// RecordedTimeline returns the total size of the jobs that ran by their recorded starts, as a table of time and busy.
+// Each row holds from its time on. Without recorded starts there are no rows.
+func (w *Workload) RecordedTimeline() *frame.Frame {
+	const rounding = 1e-5 // seconds; a log's start plus run time may miss the next start by that
+	var moments []float64
+	var changes []int32
+	recorded, _ := w.further(StartColumn)
 	for i, start := range recorded.Floats() {
 		if !math.IsNaN(start) {
-			times[i], times[n+i] = start+w.jobs.Runtime[i], start
+			moments, changes = append(moments, start, start+w.jobs.Runtime[i]), append(changes, w.jobs.Size[i], -w.jobs.Size[i])
 		}
 	}
-	busy, peak := 0, 0
-	for _, event := range stableOrder(times) {
-		if event < n {
-			busy -= int(w.jobs.Size[event])
-		} else {
-			busy += int(w.jobs.Size[event-n])
+	var times, busy []float64
+	total := 0.0
+	for _, event := range stableOrder(moments) {
+		if len(times) == 0 || moments[event] > times[len(times)-1]+rounding {
+			times, busy = append(times, moments[event]), append(busy, 0)
 		}
-		peak = max(peak, busy)
+		total += float64(changes[event])
+		busy[len(busy)-1] = total
 	}
-	return peak
+	return frame.Must(seconds("time", times), frame.Numbers("busy", busy))
 }
 
 // String says what was read, in which unit, and what was left out or filled in.
@@ -140,7 +138,10 @@ func (w *Workload) describeLimits() string {
 }
 
 func (w *Workload) share(count int) string {
-	return fmt.Sprintf("%s (%.1f%%)", units.Plural(count, "job"), 100*float64(count)/float64(w.Len()))
+	if percent := 100 * float64(count) / float64(w.Len()); percent >= 0.05 {
+		return fmt.Sprintf("%s (%.1f%%)", units.Plural(count, "job"), percent)
+	}
+	return units.Plural(count, "job")
 }
 
 func (w *Workload) describeMachine() string {

@@ -60,6 +60,11 @@ func fails(t *testing.T, part string) func(any, error) {
 	}
 }
 
+func recordedPeak(w *Workload) int {
+	busy, _ := w.RecordedTimeline().Lookup("busy")
+	return int(slices.Max(busy.Floats()))
+}
+
 func TestBuildOrdersAndFillsIn(t *testing.T) {
 	w := sample(t)
 	has(t, w, "index", "1 2 3 4", "id", "a b c d", "submit", "10 20 20 40", "limit", "10 2 30 3")
@@ -68,8 +73,8 @@ func TestBuildOrdersAndFillsIn(t *testing.T) {
 			t.Errorf("want %q in %s", part, w)
 		}
 	}
-	if w.Load() != 55.0/240 || w.RecordedPeak() != 9 {
-		t.Errorf("load %v, peak %d", w.Load(), w.RecordedPeak())
+	if w.Load() != 55.0/240 || recordedPeak(w) != 9 {
+		t.Errorf("load %v, peak %d", w.Load(), recordedPeak(w))
 	}
 }
 
@@ -160,8 +165,8 @@ func TestOrderAndPeakAgainstBruteForce(t *testing.T) {
 			}
 			peak = max(peak, busy)
 		}
-		if !slices.Equal(w.Size(), order) || w.RecordedPeak() != peak {
-			t.Fatalf("got %v and %d, want %v and %d", w.Size(), w.RecordedPeak(), order, peak)
+		if !slices.Equal(w.Size(), order) || recordedPeak(w) != peak {
+			t.Fatalf("got %v and %d, want %v and %d", w.Size(), recordedPeak(w), order, peak)
 		}
 	})
 }

@@ -35,12 +35,8 @@ var workloadClass = &bind.Class[jobs]{
 		{Name: "origin", Unit: "s", Doc: "Time 0 on the file's clock: Unix time, if the file has dates.", Number: jobs.Origin},
 		{Name: "skipped", Kind: aFrame, Doc: "The records that the reader left out: line, id and reason.", Get: func(w jobs) any { return w.Skipped() }},
 		{Name: "load", Doc: "The share of the capacity that the jobs ask for, or nil without a capacity.", Number: jobs.Load},
-		{
-			Name: "recorded_peak", Doc: "The greatest total size that ran at once by the record, or nil without one.",
-			Number: func(w jobs) float64 { return orNaN(w.RecordedPeak()) },
-		},
 	},
-	Methods: []method{slice, window, batches, where, with, coarsen, scale, prefill, repeated, toFrame, write},
+	Methods: []method{slice, window, batches, where, with, coarsen, scale, prefill, repeated, toFrame, recordedTimeline, write},
 	Len:     func(w jobs) (int, error) { return w.Len(), w.Finite("#") },
 	Index:   jobOf,
 	Item:    bind.Of[job](),
@@ -232,6 +228,20 @@ var toFrame = method{
 			return nil, err
 		}
 		return w.Frame(), nil
+	},
+}
+
+var recordedTimeline = method{
+	Name: "recorded_timeline",
+	Doc: "Gives the total size of the jobs that ran by the record, as a frame of time and busy. " +
+		"Each row holds from its time on. Without recorded starts it has no rows.",
+	Example: "print(workload.new{ { submit = 0, size = 2, runtime = 60, recorded_start = 30 } }:recorded_timeline())",
+	Returns: aFrame,
+	Run: func(_ *bind.Call, w jobs) (any, error) {
+		if err := w.Finite("a timeline"); err != nil {
+			return nil, err
+		}
+		return w.RecordedTimeline(), nil
 	},
 }
 

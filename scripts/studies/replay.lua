@@ -1,0 +1,151 @@
+-- How well the simulator matches a job log: recorded waits beside each scheduler's.
+--
+-- Run it first on a new log. Where the two part, the centre does something that the simulation leaves out.
+local Record = require("replay.record")
+
+local args = cli.parse({
+  about = "Describe a job log, and compare its recorded waits with simulated ones.",
+  flags = {
+    { name = "trace", type = "file", help = "the log: sacct, PBS, Cobalt, SWF, Batsim or CSV; synthetic if left out" },
+    {
+      name = "nodes",
+      type = "count",
+      help = "the machine's size, in the unit of the jobs; else the log's, or a guess",
+    },
+    { name = "partition", help = "keep the jobs of one partition or queue" },
+    {
+      name = "schedulers",
+      list = true,
+      help = "as in easy,easy:largest; else easy, conservative, fcfs",
+    },
+    { name = "unit", choices = { "nodes", "cores", "gpus" }, help = "what sizes count; else the log's unit" },
+    { name = "cores-per-node", type = "count", help = "turns cores into whole nodes" },
+    { name = "columns", list = true, help = "as in size=gpu_num, or the names of all columns if there is no header" },
+    { name = "timezone", help = "of the log's dates, such as Europe/Paris" },
+    { name = "dates", choices = { "dmy", "mdy" }, help = "the order in dates such as 03/04/2024" },
+    { name = "speed", type = "positive", help = "a node's operations per second, for Batsim profiles" },
+    { name = "seed", type = "integer", default = 1, help = "for the synthetic log" },
+  },
+})
+
+local PERIODS, STEPS = 12, 48 -- of time, in the table and in the figure
+local LONG_QUEUE = 2000 -- beyond it, conservative backfilling takes minutes
+
+---@param format string
+local function say(format, ...) print(format:format(...)) end
+
+---@return workload.Workload
+local function read_log()
+  if not args.trace then
+    print("No --trace was given, so this log and its record are synthetic.")
+    return require("synthetic.log").with_record(args.seed)
+  end
+  local columns = {}
+  for i, item in ipairs(args.columns or {}) do
+    local field, name = item:match("^(.-)=(.+)$")
+    columns[field or i] = name or item
+  end
+  return workload.read(args.trace, {
+    columns = columns,
+    unit = args.unit,
+    cores_per_node = args.cores_per_node,
+    timezone = args.timezone,
+    dates = args.dates,
+    speed = args.speed,
+  })
+end
+
+local jobs = read_log()
+if args.partition then
+  jobs = jobs:where({ partition = args.partition })
+  if #jobs == 0 then
+    cli.fail(("no job is in the partition %q"):format(args.partition))
+  end
+  jobs = jobs:slice(1)
+end
+print(jobs)
+local log = jobs:frame()
+local span, widest = math.max(log:col("submit"):max(), 1), log:col("size"):max()
+local record = Record.new(jobs)
+
+local nodes = args.nodes or not args.partition and jobs.capacity
+if not nodes then
+  nodes = record:guess_size()
+  say("\nThe machine's size is a guess, from the jobs: %s.", record:amount(nodes))
+  print("Waits depend on it more than on anything else, so give the real one with --nodes.")
+end
+
+-- One row for each job under each schedule.
+local function part_of_span(parts)
+  return function(job) return math.min(parts - 1, math.floor(job.submit / span * parts)) * span / parts end
+end
+local classes = log
+  :select("submit", "size")
+  :with("up_to", function(job) return math.min(widest, 4 ^ math.ceil(math.log(job.size) / math.log(4) - 1e-9)) end)
+  :with("from", part_of_span(PERIODS), { unit = "s" })
+  :with("submitted", part_of_span(STEPS), { unit = "s" })
+local schedules, simulated = {}, {}
+if record.waits then
+  schedules[1] = classes:with("wait", record.waits):with("schedule", "recorded")
+end
+local longest_queue = 0
+for _, name in ipairs(args.schedulers or { "easy", "conservative", "fcfs" }) do
+  if name == "conservative" and not args.schedulers and longest_queue > LONG_QUEUE then
+    say(
+      "\nWith %s jobs queued, conservative would be slow; ask for it with --schedulers.",
+      patina.format(longest_queue)
+    )
+  else
+    local scheduler, order = name:match("^(.-):(.*)$")
+    -- Every job runs for as long as it did, so that only the scheduling differs.
+    local result = sim.run({
+      workload = jobs,
+      nodes = nodes,
+      scheduler = scheduler or name,
+      queue_order = order,
+      overrun = "extend",
+    })
+    longest_queue = name == "easy" and result.timeline:col("queued"):max() or longest_queue
+    simulated[#simulated + 1] = { name = name, waits = result.jobs:col("wait") }
+    schedules[#schedules + 1] = classes:with("wait", result.jobs:col("wait")):with("schedule", name)
+  end
+end
+local waits = frame.concat(schedules)
+
+local overall = waits:group("schedule"):summarize({
+  mean = { "mean", "wait" },
+  median = { "median", "wait" },
+  p90 = { "quantile", "wait", 0.9 },
+  p99 = { "quantile", "wait", 0.99 },
+  longest = { "max", "wait" },
+})
+local function means_by(class)
+  local counts = classes:group(class):summarize({ jobs = "count" }):sort(class)
+  return counts:join(waits:pivot({ rows = class, columns = "schedule", values = "wait", statistic = "mean" }), class)
+end
+local by_size, by_time = means_by("up_to"), means_by("from")
+say("\nWaits on %s\n%s", record:amount(nodes), overall:format())
+say("\nMean wait by size, in %s\n%s", jobs.unit, by_size:format())
+say("\nMean wait by time of submission\n%s", by_time:format())
+
+print("\nWhere the simulation and the record part")
+record:compare({ nodes = nodes, simulated = simulated, by_size = by_size, by_time = by_time, period = span / PERIODS })
+
+overall:write(cli.output(args, "waits.csv"), { units = true })
+by_size:write(cli.output(args, "by-size.csv"), { units = true })
+by_time:write(cli.output(args, "by-time.csv"), { units = true })
+jobs.skipped:write(cli.output(args, "skipped.csv"))
+
+local title = args.trace and args.trace:match("[^/\\]*$") or "Synthetic log"
+plot.cdf(waits, { x = "wait", by = "schedule", log = "x", title = title }):save(cli.output(args, "distribution.png"))
+
+local function draw_means(file, class, axes, xlabel)
+  local means = waits:group("schedule", class):summarize({ wait = "mean" }):where(function(row) return row.wait end)
+  means = means:with("wait", function(row) return math.max(row.wait, 1) end, { unit = "s" }) -- a log axis has no 0
+  local options = { x = class, y = "wait", by = "schedule", log = axes, title = title, xlabel = xlabel }
+  options.ylabel = "mean wait"
+  plot.line(means, options):save(cli.output(args, file))
+end
+draw_means("by-size.png", "up_to", "xy", "largest size of the class, in " .. jobs.unit)
+draw_means("by-time.png", "submitted", "y")
+say("\nTables and figures are in %s", cli.output(args))
