@@ -1,0 +1,88 @@
+-- How much more work a machine does in its life if frequencies follow how its nodes age, and at what speed.
+--
+-- After Boëzennec, Dufossé, Pallez and Tremodeux, "Improving Supercomputer Usage with Aging Awareness". The figure
+-- models is their 2, and front is their 3. Strict placement, the price rule and the bound are our additions.
+local experiment = require("aging.experiment")
+
+local args = cli.parse({
+  about = "Compare frequency rules and node orders by lifetime work and speed, on the aging paper's machine.",
+  flags = experiment.flags({
+    { name = "tables", type = "boolean", help = "also print the paper's tables 1 to 3 beside ours" },
+    { name = "model", default = "exponential", choices = { "exponential", "polynomial" }, help = "of wear" },
+    { name = "alpha", type = "positive", help = "how steeply wear rises; else 3, or 4 for the polynomial model" },
+    { name = "batches", type = "count", default = 50, help = "the most batches to run" },
+    { name = "format", default = "png", choices = { "png", "svg", "pdf" }, help = "of the figures" },
+  }),
+})
+local nodes = experiment.machine(args)
+local batches = experiment.batches(experiment.jobs(args), args.batches)
+
+-- The policies. To try your own, add a line: a frequency may be a function of the job's nodes.
+local policies = {}
+local function add(placement, rule, options)
+  policies[#policies + 1] = { name = rule .. ", " .. placement, placement = placement, rule = rule, options = options }
+end
+for _, order in ipairs({ "id", "cooling" }) do
+  for _, frequency in ipairs({ 1.4, 1.6, 1.8, 2, 2.2, 2.4, 2.6, "min", "max", "arith", "parallel" }) do
+    local rule = tonumber(frequency) and frequency .. " GHz" or frequency
+    add("by " .. order, rule, { frequency = frequency, node_order = order })
+  end
+end
+add("strict", "parallel", { frequency = "parallel", place = "strict" })
+for _, price in ipairs({ 0.25, 0.5, 0.75, 1 }) do
+  add("strict", "price " .. price, { frequency = policy.price(price), place = "strict" })
+end
+
+local runs = sweep.run({
+  over = { policy = policies, batch = batches },
+  each = function(p)
+    local options = experiment.options(p.policy.options)
+    options.workload, options.machine = p.batch, nodes
+    return sim.run(options)
+  end,
+})
+
+--- A mean to nine digits, so that policies that tie are not told apart by rounding errors.
+local function mean_of(column)
+  return function(group) return tonumber(("%.9g"):format(group:col(column):mean())) end
+end
+local means = runs:group("policy"):summarize({ speed = mean_of("lifetime_speed"), work = mean_of("lifetime_work") })
+local front = stats
+  .pareto(means:units({ speed = "GHz", work = "GHz·s" }), { maximize = { "speed", "work" }, mark = "front" })
+  :with("rule", function(_, i) return policies[i].rule end)
+  :with("placement", function(_, i) return policies[i].placement end)
+local changes = stats.compare(runs, {
+  by = "policy",
+  baseline = "2 GHz, by cooling",
+  pair = "batch",
+  metric = { "lifetime_work", "makespan", "mean_wait" },
+  relative = true,
+})
+
+print("\nChanges from a constant 2 GHz, with 95% intervals; * marks the Pareto front of lifetime work and speed")
+local shown = front
+  :with("front", function(row) return row.front and "*" or " " end)
+  :join(experiment.tabulate(changes, "policy"), "policy", { unmatched = "keep" })
+print(shown:select("placement", "rule", "front", "speed", "lifetime_work", "makespan", "mean_wait"):format())
+
+local constant, bound = front:where({ policy = "2 GHz, by cooling" })[1].work, experiment.bound(nodes)
+local text = "\nAt 2 GHz the lifetime work is %s. No schedule can gain more than %.2f%%."
+print(text:format(patina.format(constant, "GHz·s"), 100 * (bound / constant - 1)))
+
+runs:write(cli.output(args, "runs.csv"))
+changes:write(cli.output(args, "changes.csv"))
+front:write(cli.output(args, "front.csv"))
+
+local figures = require("aging.figures")
+figures.front(front, nodes, experiment.source(args)):save(cli.output(args, "front." .. args.format), { width = "8in" })
+for _, model in ipairs({ "exponential", "polynomial" }) do
+  figures.models(model):save(cli.output(args, ("models-%s.%s"):format(model, args.format)))
+end
+
+if args.tables then
+  local tables = require("aging.tables")
+  local cells = tables.compute(batches)
+  tables.print(cells)
+  cells:write(cli.output(args, "tables.csv"))
+end
+print(("\nTables and figures are in %s"):format(args.out))
