@@ -11,9 +11,7 @@ local Wrapper = {}
 ---@param wrapper policy.Wrapper
 ---@param ... any
 ---@return any ...
-function Wrapper.__call(wrapper, ...)
-  return wrapper.call(...)
-end
+function Wrapper.__call(wrapper, ...) return wrapper.call(...) end
 
 ---@param wrapper policy.Wrapper
 ---@return string

@@ -27,7 +27,7 @@ sim = {}
 ---@field cap? table|"max"|"energy"|"edp"|number|{ cpu: number, gpu: number }|(fun(job: sim.Job, profile: power.Profile, s: sim.Simulation): number|table|nil) # The power cap of a job that has a profile. A function may give nil for the top cap. Unit: W. Default: "max".
 ---@field profiles? power.Profiles # Power profiles by `job.app`, for the groups without their own.
 ---@field budget? number|power.Schedule|({ at: number|string, watts: number })[] # The most that the machine may draw, PUE included. There is no limit before the first step. Unit: W.
----@field over_budget? table|"evict"|"recap"|"drain"|(fun(s: sim.Simulation): boolean?) # What happens when the draw is over the budget. A function may retune and evict, and gives true to be called again when there is more room. If the draw is still over, the newest jobs are evicted. Default: "evict".
+---@field over_budget? table|"evict"|"recap"|"drain"|{ allows: (fun(quote: sim.Quote, s: sim.Simulation): boolean), respond?: table|(fun(s: sim.Simulation): boolean?) }|(fun(s: sim.Simulation): boolean?) # What happens when the draw is over the budget. A function may retune and evict, and gives true to be called again when there is more room. If the draw is still over, the newest jobs are evicted. Default: "evict".
 ---@field failures? frame.Frame|{ law: resilience.Law, repair?: number|string, age?: number|string, replay?: frame.Frame } # When nodes fail: by a law, or as in a frame of `node, time, repair`.
 ---@field checkpoint? { cost: number|string, restart?: number|string, interval?: table|"daly"|number|string|(fun(job: sim.Job, mttf: number): number) } # Lets jobs keep their work through failures and evictions.
 ---@field replicas? table|integer|{ target: number, max?: integer }|(fun(job: sim.Job, index: number, s: sim.Simulation): integer) # How many copies of a job run at once, asked for at submission. A function is given the job's resilience index. Default: 1.
@@ -66,7 +66,7 @@ function sim.run(options) end
 ---@field cap? table|"max"|"energy"|"edp"|number|{ cpu: number, gpu: number }|(fun(job: sim.Job, profile: power.Profile, s: sim.Simulation): number|table|nil) # The power cap of a job that has a profile. A function may give nil for the top cap. Unit: W. Default: "max".
 ---@field profiles? power.Profiles # Power profiles by `job.app`, for the groups without their own.
 ---@field budget? number|power.Schedule|({ at: number|string, watts: number })[] # The most that the machine may draw, PUE included. There is no limit before the first step. Unit: W.
----@field over_budget? table|"evict"|"recap"|"drain"|(fun(s: sim.Simulation): boolean?) # What happens when the draw is over the budget. A function may retune and evict, and gives true to be called again when there is more room. If the draw is still over, the newest jobs are evicted. Default: "evict".
+---@field over_budget? table|"evict"|"recap"|"drain"|{ allows: (fun(quote: sim.Quote, s: sim.Simulation): boolean), respond?: table|(fun(s: sim.Simulation): boolean?) }|(fun(s: sim.Simulation): boolean?) # What happens when the draw is over the budget. A function may retune and evict, and gives true to be called again when there is more room. If the draw is still over, the newest jobs are evicted. Default: "evict".
 ---@field failures? frame.Frame|{ law: resilience.Law, repair?: number|string, age?: number|string, replay?: frame.Frame } # When nodes fail: by a law, or as in a frame of `node, time, repair`.
 ---@field checkpoint? { cost: number|string, restart?: number|string, interval?: table|"daly"|number|string|(fun(job: sim.Job, mttf: number): number) } # Lets jobs keep their work through failures and evictions.
 ---@field replicas? table|integer|{ target: number, max?: integer }|(fun(job: sim.Job, index: number, s: sim.Simulation): integer) # How many copies of a job run at once, asked for at submission. A function is given the job's resilience index. Default: 1.
@@ -195,6 +195,11 @@ function Simulation:quote(job, nodes, options) end
 ---@return number
 function Simulation:opening(quote) end
 
+--- Gives the coming changes of the budget, as a list of `{ at, watts }`. A calendar is read a year ahead at most.
+---@param before number # The time up to which to look. Unit: s.
+---@return table[]
+function Simulation:budgets(before) end
+
 --- Gives a user's jobs that have completed or been killed, the latest first.
 ---@param user? string|number # As in `job.user`, which may be nil.
 ---@param count? integer # The most to give.
@@ -281,6 +286,7 @@ function Simulation:finish() end
 ---@field held integer # While it runs: how many of `s.nodes` it holds.
 ---@field frequency number # While it runs: its frequency. Unit: GHz.
 ---@field cap number|{ cpu: number, gpu: number } # While it runs: its cap, if it has a profile. Unit: W.
+---@field demand table # While it runs: its `profile, nodes, devices` for `power.allocate`, in watts of the machine's draw; nil if it cannot be capped.
 ---@field watts number # While it runs: what it adds to the machine's draw. Unit: W.
 ---@field [string] any
 local Job = {}
@@ -377,6 +383,7 @@ function NodeSet:contains(node) end
 --- How a job would run on certain nodes, as of when it was asked for.
 ---@class sim.Quote
 ---@field fits boolean # Whether the job could start so: the nodes are free, and the budget allows it.
+---@field job sim.Job # The job.
 ---@field nodes sim.NodeSet # Those of all copies.
 ---@field copies number # How many copies would run.
 ---@field frequency number # The frequency. Unit: GHz.

@@ -23,6 +23,8 @@ type Budget struct {
 	Respond Response
 	// Drain starts no job that would break a coming cut.
 	Drain bool
+	// Gate, if Drain is set, replaces its test of a job.
+	Gate func(s *sim.State, q *sim.Quote) bool
 
 	holding     bool    // Respond wants to hear when there is more room
 	draw, limit float64 // as it left them
@@ -78,6 +80,15 @@ func (b *Budget) sight(now float64) float64 {
 // History returns the limits that have held so far.
 func (b *Budget) History() Steps { return b.steps[:b.current+1] }
 
+// Coming returns the changes after now and before a time. A calendar is read a year ahead at most.
+func (b *Budget) Coming(now, before float64) Steps {
+	end := b.current + 1
+	for b.step(end).At < min(before, b.sight(now)) {
+		end++
+	}
+	return b.steps[b.current+1 : end]
+}
+
 // Limit returns the watts allowed now.
 func (b *Budget) Limit() float64 { return b.steps[b.current].Value }
 
@@ -100,9 +111,11 @@ func (b *Budget) Allows(s *sim.State, q *sim.Quote) bool {
 	if !b.Drain {
 		return true
 	}
+	if b.Gate != nil {
+		return b.Gate(s, q)
+	}
 	draw, ended := s.Power()+q.Watts, 0
-	for i, end := b.current+1, min(q.End, b.sight(s.Now())); b.step(i).At < end; i++ {
-		step := b.steps[i]
+	for _, step := range b.Coming(s.Now(), q.End) {
 		for ; sim.Slack(draw, step.Value) < 0; ended++ {
 			if ended == s.RunningCount() || s.Running(ended).End > step.At {
 				return false

@@ -65,6 +65,9 @@ type curveKey struct {
 }
 
 func (b *curveBook) curve(ctx context.Context, model thermal.Response, app string) (thermal.Curve, error) {
+	if b.telemetry == nil || !b.telemetry.HasApp(app) {
+		app = "" // the model's average over the apps that it was trained on
+	}
 	curve, ok := b.known[curveKey{model, app}]
 	if ok {
 		return curve, nil

@@ -36,7 +36,7 @@ type claim struct {
 func (r *Recap) Respond(p sim.Pass) (holding bool, err error) {
 	for p.RunningCount() > 0 {
 		claims, demands, fixed := r.gather(p.State)
-		choices, err := share(demands, (p.PowerLimit()-fixed)/r.Power.machine.PUE())
+		choices, err := share(demands, p.PowerLimit()-fixed)
 		if _, short := errors.AsType[*power.ShortfallError](err); short {
 			err = evictNewest(p)
 		} else if err == nil {
@@ -80,16 +80,13 @@ func (r *Recap) gather(s *sim.State) (claims []claim, demands []power.Demand, fi
 		}
 		for _, part := range running.Parts {
 			c.caps, c.demand = append(c.caps, c.chosen.caps[part.Group]), append(c.demand, -1)
-			profile := r.Power.load(job, part.Group).profile
-			if profile == nil || running.Frequency > r.Power.machine.Frequency() {
+			d, cappable := r.Power.Demand(job, part, running.Frequency)
+			if !cappable {
 				continue
 			}
-			d := power.Demand{
-				Profile: profile, Nodes: int(part.Nodes), MaxPower: profile.Power(power.Cap(c.chosen.caps[part.Group])),
-				Devices: float64(r.Power.groups[part.Group].Devices) * r.Power.factorAt(running.Frequency),
-			}
-			watts := float64(d.Nodes) * d.Devices * profile.Power(power.Cap(part.Cap))
-			c.watts, fixed = c.watts+watts, fixed-watts*r.Power.machine.PUE()
+			d.MaxPower = d.Profile.Power(power.Cap(c.chosen.caps[part.Group]))
+			watts := float64(d.Nodes) * d.Devices * d.Profile.Power(power.Cap(part.Cap))
+			c.watts, fixed = c.watts+watts, fixed-watts
 			c.demand[len(c.demand)-1] = len(demands)
 			demands = append(demands, d)
 		}
@@ -122,4 +119,14 @@ func (r *Recap) apply(p sim.Pass, claims []claim, demands []power.Demand, choice
 		}
 	}
 	return nil
+}
+
+// Demand returns a part of a running job as a sharing sees it: each watt of its profile is Nodes times Devices watts
+// of the machine's draw. It reports false if the part cannot be capped.
+func (p *Power) Demand(job sim.JobID, part sim.Part, frequency float64) (power.Demand, bool) {
+	d := power.Demand{
+		Profile: p.load(job, part.Group).profile, Nodes: int(part.Nodes),
+		Devices: float64(p.groups[part.Group].Devices) * p.factorAt(frequency) * p.machine.PUE(),
+	}
+	return d, d.Profile != nil && frequency <= p.machine.Frequency()
 }

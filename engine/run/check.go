@@ -80,7 +80,7 @@ func (o *Options) checkPower(m *machine.Machine) error {
 		return errors.New("a cap needs profiles, in the run or in the machine's groups")
 	case o.OverBudget.Name == "recap" && !o.hasProfiles(m):
 		return errors.New(`over_budget "recap" needs profiles, in the run or in the machine's groups`)
-	case o.OverBudget.given() && !o.budgeted():
+	case (o.OverBudget.given() || o.Gate != nil) && !o.budgeted():
 		return errors.New("over_budget needs a budget")
 	case o.budgeted() && !o.powered(m):
 		return errors.New("a budget needs power: " + giveWatts)

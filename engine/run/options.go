@@ -40,6 +40,8 @@ type Options struct {
 	Budget     effect.Steps
 	Calendar   *power.Schedule // in place of Budget
 	OverBudget Policy[effect.Response]
+	// Gate says whether a job that is within the present budget may start as quoted. It makes a custom "drain".
+	Gate       func(*sim.State, *sim.Quote) bool
 	Telemetry  *frame.Frame
 	NoIdleWear bool
 	Carbon     *Carbon

@@ -7,6 +7,7 @@ import (
 
 	"patina/engine/effect"
 	"patina/engine/machine"
+	"patina/engine/power"
 	"patina/engine/sched"
 	"patina/engine/sim"
 	"patina/engine/stats"
@@ -92,7 +93,7 @@ func (o *Options) ChosenMachine() (*machine.Machine, error) {
 
 // watched reports whether some custom function may look at nodes.
 func (o *Options) watched() bool {
-	return o.Watched || o.Observers != nil || o.Scheduler.Custom || o.OverBudget.Custom || o.Place.Custom ||
+	return o.Watched || o.Observers != nil || o.Scheduler.Custom || o.OverBudget.Custom || o.Gate != nil || o.Place.Custom ||
 		o.QueueOrder.live() || o.BackfillOrder.live() || o.Estimate.live() || o.NodeOrder.live() ||
 		o.Frequency.live() || o.Cap.live() || o.Replicas.live() || o.Checkpoint != nil && o.Checkpoint.Interval.Custom
 }
@@ -107,8 +108,7 @@ func (s *Simulation) anonymous() bool {
 
 // steady reports whether a job's quote is the same wherever and whenever it starts.
 func (s *Simulation) steady() bool {
-	o := &s.options
-	return s.whyUnsteady() == "" && o.OverBudget.Name != "drain" && (len(s.machine.Groups()) == 1 || s.budget == nil)
+	return s.whyUnsteady() == "" && (s.budget == nil || !s.budget.Drain && len(s.machine.Groups()) == 1)
 }
 
 // whyUnsteady names the option that makes a job's speed unknown until it starts, or is "".
@@ -158,6 +158,25 @@ func (s *Simulation) HasPower() bool { return s.energy != nil }
 
 // HasProfiles reports whether any job could be capped.
 func (s *Simulation) HasProfiles() bool { return s.options.hasProfiles(s.machine) }
+
+// ComingBudgets returns the changes of the budget from now until just before a time.
+func (s *Simulation) ComingBudgets(before float64) effect.Steps {
+	if s.budget == nil {
+		return nil
+	}
+	return s.budget.Coming(s.Now(), before)
+}
+
+// Demand returns the first part of a running job that can be capped, as a sharing of the budget sees it.
+func (s *Simulation) Demand(job sim.JobID) (power.Demand, bool) {
+	running := s.RunningJob(job)
+	for i := 0; i < len(running.Parts) && s.power != nil; i++ {
+		if d, ok := s.power.Demand(job, running.Parts[i], running.Frequency); ok {
+			return d, true
+		}
+	}
+	return power.Demand{}, false
+}
 
 // Health returns the share of a node's life that is left. Without aging it stays as it began.
 func (s *Simulation) Health(node int32) float64 {

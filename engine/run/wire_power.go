@@ -46,7 +46,9 @@ func (s *Simulation) wirePower(ctx context.Context) error {
 	}
 	s.energy = effect.NewEnergy(idle, intensity)
 	c.Meters = append(c.Meters, s.energy)
-	s.warnOfMissingProfiles(ctx)
+	if s.HasProfiles() {
+		s.warnOfApps(ctx, "a profile", "run uncapped, at busy_power", s.power.HasProfile)
+	}
 	return nil
 }
 
@@ -76,13 +78,11 @@ func (s *Simulation) wireCaps(ctx context.Context) error {
 	})
 }
 
-func (s *Simulation) warnOfMissingProfiles(ctx context.Context) {
-	if !s.HasProfiles() {
-		return
-	}
+// warnOfApps counts the jobs whose app lacks something, and says what becomes of them.
+func (s *Simulation) warnOfApps(ctx context.Context, lacked, fate string, has func(app int) bool) {
 	lacking := make([]bool, len(s.apps.Names))
 	for app := range lacking {
-		lacking[app] = !s.power.HasProfile(app)
+		lacking[app] = !has(app)
 	}
 	count := 0
 	for job := range sim.JobID(s.options.Workload.Len()) {
@@ -91,8 +91,8 @@ func (s *Simulation) warnOfMissingProfiles(ctx context.Context) {
 		}
 	}
 	if count > 0 {
-		report.Warnf(ctx, `%s without a profile (such as those of app "%.40s") will run uncapped, at busy_power`,
-			units.Plural(count, "job"), frame.Printable(s.apps.Names[slices.Index(lacking, true)]))
+		report.Warnf(ctx, `%s without %s (such as those of app "%.40s") will %s`,
+			units.Plural(count, "job"), lacked, frame.Printable(s.apps.Names[slices.Index(lacking, true)]), fate)
 	}
 }
 
@@ -105,6 +105,8 @@ func (s *Simulation) wireHeat(ctx context.Context) (err error) {
 		if telemetry, err = thermal.NewTelemetry(ctx, s.options.Telemetry); err != nil {
 			return err
 		}
+		s.warnOfApps(ctx, "telemetry", "heat their nodes as the average app does",
+			func(app int) bool { return telemetry.HasApp(s.apps.Names[app]) })
 	}
 	s.heat, err = effect.NewHeat(ctx, s.power, telemetry)
 	s.config.Meters = append(s.config.Meters, s.heat)
@@ -131,6 +133,9 @@ func (s *Simulation) wireBudget(context.Context) error {
 		s.budget.Drain = true
 	case "recap":
 		s.budget.Respond = (&effect.Recap{Power: s.power}).Respond
+	}
+	if o.Gate != nil {
+		s.budget.Drain, s.budget.Gate = true, o.Gate
 	}
 	c.Budget, c.Sources = s.budget, append(c.Sources, s.budget)
 

@@ -116,7 +116,7 @@ func (s *State) first(dst, candidates nodeset.Set, n int32) (nodeset.Set, bool) 
 // enterPolicy guards against a policy that asks for the very quote it is helping to make.
 func (s *State) enterPolicy() bool {
 	if s.quoting {
-		s.Abort(errors.New("a policy that chooses nodes, a frequency or a cap may not ask for a quote itself"))
+		s.Abort(errors.New("a policy that helps to make a quote may not ask for a quote itself"))
 	}
 	s.quoting = s.err == nil
 	return s.quoting
@@ -166,7 +166,15 @@ func (s *State) addedWatts(parts []Part) float64 {
 // Affords reports whether the power budget lets a job start now as quoted.
 func (s *State) Affords(q *Quote) bool {
 	b := s.cfg.Budget
-	return b == nil || Slack(s.Power()+q.Watts, b.Limit()) >= 0 && b.Allows(s, q)
+	if b == nil {
+		return true
+	}
+	if Slack(s.Power()+q.Watts, b.Limit()) < 0 || !s.enterPolicy() {
+		return false
+	}
+	allowed := b.Allows(s, q)
+	s.quoting = false
+	return allowed
 }
 
 // Opening returns the first time from now at which the budget would let the quoted job start on an otherwise idle

@@ -6,7 +6,7 @@ local cap = {}
 ---@param objective "energy"|"edp"
 ---@return number|table
 local function best(profile, objective)
-  local choice = profile:optimize({ objective = objective })
+  local choice = profile:optimize({ objective = objective, interval = false })
   return choice.cap or { cpu = choice.cpu_cap, gpu = choice.gpu_cap }
 end
 
@@ -14,12 +14,8 @@ function cap.max()
   return nil -- the profile's top cap
 end
 
-function cap.energy(_, profile)
-  return best(profile, "energy")
-end
+function cap.energy(_, profile) return best(profile, "energy") end
 
-function cap.edp(_, profile)
-  return best(profile, "edp")
-end
+function cap.edp(_, profile) return best(profile, "edp") end
 
 return cap

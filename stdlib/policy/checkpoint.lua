@@ -5,9 +5,7 @@ local checkpoint = {}
 ---@param cost number seconds
 ---@return fun(job: sim.Job, mttf: number): number
 function checkpoint.daly(cost)
-  return function(_, mttf)
-    return cost < mttf / 2 and math.sqrt(2 * cost * mttf) - cost or mttf
-  end
+  return function(_, mttf) return cost < mttf / 2 and math.sqrt(2 * cost * mttf) - cost or mttf end
 end
 
 return checkpoint

@@ -76,9 +76,7 @@ local function replan(s, old, capacity)
   for place, job in ipairs(s.queue) do
     waiting[#waiting + 1] = old[job] and { job = job, from = old[job].from, place = place } or nil
   end
-  table.sort(waiting, function(a, b)
-    return a.from < b.from or a.from == b.from and a.place < b.place
-  end)
+  table.sort(waiting, function(a, b) return a.from < b.from or a.from == b.from and a.place < b.place end)
   for _, entry in ipairs(waiting) do
     book(s, plan, entry.job, capacity)
   end

@@ -2,19 +2,13 @@
 ---@type table<string, fun(job: sim.Job, s: sim.Simulation): number>
 local estimate = {}
 
-function estimate.limit(job)
-  return job.limit
-end
+function estimate.limit(job) return job.limit end
 
-function estimate.runtime(job)
-  return job.runtime
-end
+function estimate.runtime(job) return job.runtime end
 
 ---@param job sim.Job
 ---@return number
-local function time_run(job)
-  return job.state == "killed" and job.limit or job.runtime
-end
+local function time_run(job) return job.state == "killed" and job.limit or job.runtime end
 
 --- The mean of the user's last two jobs, but no more than the limit.
 estimate["last-two"] = function(job, s)

@@ -3,28 +3,20 @@ local frequency = {}
 
 ---@param nodes sim.NodeSet
 ---@return number
-function frequency.min(nodes)
-  return nodes:min("fstar")
-end
+function frequency.min(nodes) return nodes:min("fstar") end
 
 ---@param nodes sim.NodeSet
 ---@return number
-function frequency.max(nodes)
-  return nodes:max("fstar")
-end
+function frequency.max(nodes) return nodes:max("fstar") end
 
 ---@param nodes sim.NodeSet
 ---@return number
-function frequency.arith(nodes)
-  return nodes:mean("fstar")
-end
+function frequency.arith(nodes) return nodes:mean("fstar") end
 
 --- The frequency that uses up the least of the nodes' lifetime work for the work it gets.
 ---@param nodes sim.NodeSet
 ---@return number
-function frequency.parallel(nodes)
-  return aging.parallel_frequency(nodes:models())
-end
+function frequency.parallel(nodes) return aging.parallel_frequency(nodes:models()) end
 
 --- Where a function with one dip is lowest, by golden-section search.
 ---@param cost fun(f: number): number
@@ -52,9 +44,7 @@ function frequency.price(mu, max)
     local models, counts = nodes:models()
     local worth = {} -- of a node's whole life, at its best frequency for this price
     for g, model in ipairs(models) do
-      local best = lowest(function(f)
-        return (mu - f) * model:mttf(f)
-      end, model.fstar, 2 * model.fstar + 2 * mu)
+      local best = lowest(function(f) return (mu - f) * model:mttf(f) end, model.fstar, 2 * model.fstar + 2 * mu)
       worth[g] = (best - mu) * model:mttf(best)
     end
     return lowest(function(f)

@@ -2,24 +2,14 @@
 ---@type table<string, fun(node: sim.Node, s: sim.Simulation): number>
 local order = {}
 
-function order.id(node)
-  return node.id
-end
+function order.id(node) return node.id end
 
-function order.random(_, s)
-  return s:random()
-end
+function order.random(_, s) return s:random() end
 
-function order.cooling(node)
-  return -node.cooling
-end
+function order.cooling(node) return -node.cooling end
 
-function order.health(node)
-  return -node.health
-end
+function order.health(node) return -node.health end
 
-function order.temperature(node)
-  return node.temperature
-end
+function order.temperature(node) return node.temperature end
 
 return order

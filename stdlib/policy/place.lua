@@ -2,9 +2,7 @@
 ---@type table<string, fun(job: sim.Job, free: sim.NodeSet, s: sim.Simulation): sim.NodeSet|sim.Node[]|nil>
 local place = {}
 
-function place.first(job, free)
-  return free:first(job.need)
-end
+function place.first(job, free) return free:first(job.need) end
 
 --- Takes nodes from one group after another, beginning with groups[from], until there are enough.
 ---@param groups sim.NodeSet[]
@@ -22,9 +20,7 @@ end
 
 ---@param nodes sim.NodeSet
 ---@return number
-local function fstar(nodes)
-  return nodes[1].fstar or 0
-end
+local function fstar(nodes) return nodes[1].fstar or 0 end
 
 ---@param nodes sim.NodeSet
 ---@return number
@@ -41,9 +37,7 @@ end
 ---@param need integer
 ---@return sim.NodeSet?
 local function evenest(groups, need)
-  table.sort(groups, function(a, b)
-    return fstar(a) > fstar(b) or fstar(a) == fstar(b) and a[1].group < b[1].group
-  end)
+  table.sort(groups, function(a, b) return fstar(a) > fstar(b) or fstar(a) == fstar(b) and a[1].group < b[1].group end)
   local best, least = nil, math.huge
   for _, step in ipairs({ 1, -1 }) do
     for from = step > 0 and 1 or #groups, step > 0 and #groups or 1, step do

@@ -2,29 +2,17 @@
 ---@type table<string, fun(job: sim.Job, s: sim.Simulation): number>
 local order = {}
 
-function order.fcfs(job)
-  return job.submit
-end
+function order.fcfs(job) return job.submit end
 
-function order.shortest(job)
-  return job.estimate
-end
+function order.shortest(job) return job.estimate end
 
-function order.longest(job)
-  return -job.estimate
-end
+function order.longest(job) return -job.estimate end
 
-function order.smallest(job)
-  return job.size
-end
+function order.smallest(job) return job.size end
 
-function order.largest(job)
-  return -job.size
-end
+function order.largest(job) return -job.size end
 
-function order.area(job)
-  return job.size * job.estimate
-end
+function order.area(job) return job.size * job.estimate end
 
 local HALF_LIFE = 7 * 86400
 

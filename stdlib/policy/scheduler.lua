@@ -20,9 +20,7 @@ end
 --- Whether any waiting job is small enough for the free nodes.
 ---@param s sim.Simulation
 ---@return boolean
-local function could_backfill(s)
-  return s.queued > 1 and s:candidates()() ~= nil
-end
+local function could_backfill(s) return s.queued > 1 and s:candidates()() ~= nil end
 
 --- Finds the shadow time: the earliest expected end by which the head has its nodes and its watts.
 ---@param s sim.Simulation
@@ -54,9 +52,7 @@ local function reserve(s, head)
 end
 
 ---@param s sim.Simulation
-function scheduler.fcfs(s)
-  start_in_order(s)
-end
+function scheduler.fcfs(s) start_in_order(s) end
 
 --- A job may jump the queue if it ends by the shadow time, or keeps within what the head leaves spare.
 ---@param s sim.Simulation
@@ -131,9 +127,12 @@ scheduler.conservative = require("policy.conservative")
 ---@param s sim.Simulation
 function scheduler.recorded(s)
   local queue = s.queue
-  table.sort(queue, function(a, b)
-    return a.recorded_start < b.recorded_start or a.recorded_start == b.recorded_start and a.index < b.index
-  end)
+  table.sort(
+    queue,
+    function(a, b)
+      return a.recorded_start < b.recorded_start or a.recorded_start == b.recorded_start and a.index < b.index
+    end
+  )
   for _, job in ipairs(queue) do
     if job.recorded_start > s.now then
       return s:wake(job.recorded_start)

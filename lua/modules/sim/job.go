@@ -116,6 +116,14 @@ var jobClass = &bind.Class[*job]{
 		runningField("held", bind.Integer, "", "how many of `s.nodes` it holds.", func(j *job) any { return number(float64(j.HeldBy(j.id).Len())) }),
 		runningField("frequency", bind.Number, "GHz", "its frequency.", func(j *job) any { return number(j.RunningJob(j.id).Frequency) }),
 		runningField("cap", capKind, "W", "its cap, if it has a profile.", func(j *job) any { return capOfParts(j.RunningJob(j.id).Parts) }),
+		runningField("demand", bind.Table, "", "its `profile, nodes, devices` for `power.allocate`, in watts of the machine's draw; "+
+			"nil if it cannot be capped.", func(j *job) any {
+			d, ok := j.Demand(j.id)
+			if !ok {
+				return nil
+			}
+			return bind.Ordered{{Name: "profile", Value: d.Profile}, {Name: "nodes", Value: d.Nodes}, {Name: "devices", Value: d.Devices}}
+		}),
 		runningField("watts", bind.Number, "W", "what it adds to the machine's draw.", func(j *job) any { return number(j.WattsOf(j.id)) }),
 	},
 	Lookup: (*job).cell,

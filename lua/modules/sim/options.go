@@ -43,7 +43,10 @@ func stepsOf(name string, kind *bind.Kind, doc string) *bind.Kind {
 	))
 }
 
-const jobKeys = "fun(job: sim.Job, s: sim.Simulation): number, ...: number"
+const (
+	jobKeys  = "fun(job: sim.Job, s: sim.Simulation): number, ...: number"
+	response = "fun(s: sim.Simulation): boolean?"
+)
 
 var options = []bind.Param{
 	{Name: "workload", Kind: bind.Of[*workload.Workload](), Required: true, Doc: "The jobs."},
@@ -94,7 +97,14 @@ var options = []bind.Param{
 		Doc: "The most that the machine may draw, PUE included. There is no limit before the first step.",
 	},
 	{
-		Name: "over_budget", Kind: rule("fun(s: sim.Simulation): boolean?", bind.OneOf(run.BudgetResponses()...)), Default: "evict",
+		Name: "over_budget", Default: "evict",
+		Kind: rule(response, bind.OneOf(run.BudgetResponses()...), bind.Record(
+			bind.Param{
+				Name: "allows", Kind: bind.Func.Typed("fun(quote: sim.Quote, s: sim.Simulation): boolean"), Required: true,
+				Doc: `Whether a job that is within the present budget may start, for a "drain" of your own.`,
+			},
+			bind.Param{Name: "respond", Kind: rule(response), Doc: "As a plain over_budget function."},
+		)),
 		Doc: "What happens when the draw is over the budget. A function may retune and evict, and gives true to be called " +
 			"again when there is more room. If the draw is still over, the newest jobs are evicted.",
 	},

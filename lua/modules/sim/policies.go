@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -26,6 +27,10 @@ func (s *session) convertPolicies(args *bind.Args, o *run.Options) {
 	o.Place = policyOf(s, args, "place", s.placement)
 	o.Frequency = policyOf(s, args, "frequency", s.frequency)
 	o.OverBudget = policyOf(s, args, "over_budget", s.overBudget)
+	if pair, ok := args.Value("over_budget").(*bind.Args); ok {
+		s.live, o.Gate = true, s.gate(&callback{Callback: pair.Func("allows"), option: "over_budget.allows"})
+		o.OverBudget = policyOf(s, pair, "respond", s.overBudget)
+	}
 	o.Cap = policyOf(s, args, "cap", s.capRule)
 	if pair, ok := args.Value("cap").(*bind.Args); ok {
 		o.Cap.Values = []float64{pair.Float("cpu"), pair.Float("gpu")}
@@ -61,6 +66,18 @@ func (s *session) overBudget(f *callback) effect.Response {
 			s.fail(f, "", err)
 		}
 		return len(results) > 0 && lua.LVAsBool(results[0]), s.Err()
+	}
+}
+
+func (s *session) gate(f *callback) func(*sim.State, *sim.Quote) bool {
+	return func(_ *sim.State, q *sim.Quote) bool {
+		kept := &quote{Quote: *q, session: s, fits: true}
+		kept.Nodes, kept.Parts = slices.Clone(q.Nodes), slices.Clone(q.Parts)
+		verdict, err := s.ask(f, s.handle(kept), s.self)
+		if err != nil {
+			s.failOver(f, q.Job, err)
+		}
+		return lua.LVAsBool(verdict)
 	}
 }
 

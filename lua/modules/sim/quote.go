@@ -47,6 +47,18 @@ var queries = []bind.Method[*session]{{
 		return bind.Results{at, limit}, nil
 	},
 }, {
+	Name:    "budgets",
+	Doc:     "Gives the coming changes of the budget, as a list of `{ at, watts }`. A calendar is read a year ahead at most.",
+	Params:  []bind.Param{{Name: "before", Kind: bind.Extended, Unit: "s", Doc: "The time up to which to look."}},
+	Returns: bind.ListOf(bind.Table),
+	Run: func(c *bind.Call, s *session) (any, error) {
+		steps := []bind.Ordered{}
+		for _, step := range s.ComingBudgets(c.Float("before")) {
+			steps = append(steps, bind.Ordered{{Name: "at", Value: step.At}, {Name: "watts", Value: step.Value}})
+		}
+		return steps, nil
+	},
+}, {
 	Name: "history",
 	Doc:  "Gives a user's jobs that have completed or been killed, the latest first.",
 	Params: []bind.Param{
@@ -129,6 +141,7 @@ var quoteClass = &bind.Class[*quote]{
 	Doc:  "How a job would run on certain nodes, as of when it was asked for.",
 	Fields: []bind.Field[*quote]{
 		{Name: "fits", Kind: bind.Bool, Doc: "Whether the job could start so: the nodes are free, and the budget allows it.", Get: func(q *quote) any { return q.fits }},
+		{Name: "job", Kind: jobKind, Doc: "The job.", Get: func(q *quote) any { return q.session.job(q.Job) }},
 		{Name: "nodes", Kind: nodeSetKind, Doc: "Those of all copies.", Get: func(q *quote) any { return q.session.nodeSet(q.Nodes) }},
 		{Name: "copies", Doc: "How many copies would run.", Number: func(q *quote) float64 { return float64(q.Copies) }},
 		{Name: "frequency", Unit: "GHz", Doc: "The frequency.", Number: func(q *quote) float64 { return q.Frequency }},

@@ -1,0 +1,151 @@
+-- Each built-in policy against its twin in Lua, on seeded random runs.
+
+local function pick(...) return (select(math.random(select("#", ...)), ...)) end
+
+local function random_jobs(count)
+  local rows, now = {}, 0
+  for i = 1, count do
+    now = now + math.random(0, 8)
+    local runtime = math.random(0, 40)
+    rows[i] = {
+      submit = now,
+      size = math.random(math.random(12)),
+      runtime = runtime,
+      limit = math.max(1, runtime + math.random(-4, 30)),
+      user = pick("ann", "bo", "cy"),
+      app = pick("solver", "stream"),
+      partition = pick("left", "right"),
+      recorded_start = now + math.random(0, 90),
+    }
+  end
+  return workload.new(rows)
+end
+
+local sweeps = {}
+for i, cap in ipairs({ 100, 150, 200, 250 }) do
+  sweeps[#sweeps + 1] = { app = "solver", cap = cap, power = cap, time = ({ 200, 130, 110, 100 })[i] }
+  sweeps[#sweeps + 1] = { app = "stream", cap = cap, power = 80 + 20 * i, time = ({ 120, 104, 101, 100 })[i] }
+end
+local profiles = power.fit(frame.new(sweeps))
+local law = resilience.exponential({ mttf = 900 })
+
+local function three_groups()
+  local groups = {}
+  for g = 1, 3 do
+    groups[g] = {
+      nodes = 4,
+      aging = aging.exponential({ alpha = 3, fstar = 1 + g / 2, lifetime = pick(900, 1e6) }),
+      thermal = thermal.linear({ inlet = 20, resistance = pick(0.1, 0.2, 0.3) }),
+      idle_power = 50,
+      busy_power = 250,
+    }
+  end
+  return machine.new({ groups = groups, layout = pick("blocks", "interleaved"), frequency = 2.5, max_frequency = 3 })
+end
+
+local function cuts()
+  local steps = {}
+  for i = 1, 30 do
+    steps[i] = { at = 45 * (i - 1), watts = pick(1500, 2100, 3100) }
+  end
+  return steps
+end
+
+local function sometimes(value) return math.random(3) == 1 and value or nil end
+
+--- Runs with the built-in policy and with its twin must give the same spans.
+local function hold(option, builtin, twin, further, tolerance)
+  test(option .. " " .. (type(builtin) == "string" and builtin or "with values"), function()
+    for seed = 1, 8 do
+      math.randomseed(seed)
+      local options = { workload = random_jobs(40), machine = three_groups(), profiles = profiles, seed = seed }
+      for name, value in pairs(further and further() or {}) do
+        options[name] = value
+      end
+      options[option] = builtin
+      local want = sim.run(options).spans:sort("job", "attempt", "copy", "from")
+      options[option] = twin or policy.lua[option][builtin]
+      local got = sim.run(options).spans:sort("job", "attempt", "copy", "from")
+      expect.equal(#got, #want, "spans, seed " .. seed)
+      for i, span in ipairs(want:rows()) do
+        for _, column in ipairs({ "job", "nodes", "outcome", "copy" }) do
+          expect.equal(got[i][column], span[column], ("%s of span %d, seed %d"):format(column, i, seed))
+        end
+        expect.near(got[i].to, span.to, tolerance)
+        expect.near(got[i].cap or 0, span.cap or 0)
+      end
+    end
+  end)
+end
+
+local function troubled()
+  return {
+    overrun = pick("kill", "allow"),
+    failures = sometimes({ law = law, repair = 25 }),
+    queue_order = sometimes("largest"),
+    estimate = sometimes("last-two"),
+    partitions = sometimes({ left = { "1" }, right = { "2", "3" } }),
+  }
+end
+
+local function backfilling(placements)
+  return function()
+    local options = troubled()
+    options.frequency, options.place = pick("nominal", "parallel"), pick(unpack(placements))
+    options.backfill_order, options.budget = sometimes("shortest"), pick(nil, cuts())
+    options.over_budget = options.budget and pick("evict", "drain", "recap")
+    return options
+  end
+end
+
+hold("scheduler", "fcfs", nil, troubled)
+hold("scheduler", "conservative", nil, troubled)
+hold("scheduler", "easy", nil, backfilling({ "first", "thermal" }))
+hold("scheduler", "easy-nodes", nil, backfilling({ "first", "strict" }))
+hold("scheduler", "recorded")
+
+local function named_nodes()
+  return { scheduler = pick("fcfs", "easy-nodes"), node_order = pick("id", "cooling", "health") }
+end
+
+for _, option in ipairs({ "queue_order", "backfill_order", "estimate", "node_order", "cap" }) do
+  for name in pairs(policy.lua[option]) do
+    hold(option, name)
+  end
+end
+for name in pairs(policy.lua.place) do
+  hold("place", name, nil, named_nodes)
+end
+for _, name in ipairs({ "min", "max", "arith", "parallel" }) do
+  hold("frequency", name, nil, named_nodes)
+  hold("frequency", name, policy.cached(policy.lua.frequency[name]), named_nodes)
+end
+hold("frequency", policy.price(0.4), policy.cached(policy.lua.frequency.price(0.4)), nil, 1e-6)
+hold("queue_order", "area", policy.cached(policy.lua.queue_order.area))
+hold("node_order", "cooling", policy.cached(policy.lua.node_order.cooling))
+hold("cap", "energy", policy.cached(policy.lua.cap.energy))
+
+for name in pairs(policy.lua.over_budget) do
+  hold(
+    "over_budget",
+    name,
+    nil,
+    function()
+      return { budget = cuts(), machine = machine.new({ nodes = 12, idle_power = 50, busy_power = 250, pue = 1.02 }) }
+    end
+  )
+end
+
+local function failing() return { failures = { law = law, repair = 10 }, machine = machine.new({ nodes = 40 }) } end
+hold("checkpoint", { cost = 1 }, { cost = 1, interval = policy.lua.checkpoint.daly(1) }, failing)
+hold("replicas", { target = 0.9, max = 3 }, policy.lua.replicas.target(0.9, law, 3), failing)
+
+test("every built-in name has a twin", function()
+  for _, option in ipairs({ "scheduler", "queue_order", "estimate", "node_order", "place", "cap", "over_budget" }) do
+    local message = expect.error("valid:", sim.run, { workload = random_jobs(1), [option] = "????????????" })
+    for name in message:match("valid: (.*)%)"):gmatch("[^, ]+") do
+      expect.equal(policy.lua[option][name] ~= nil, true, option .. " " .. name)
+    end
+    expect.contains(policy.source(option), "return")
+  end
+end)
