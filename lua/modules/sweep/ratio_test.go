@@ -21,7 +21,7 @@ func sweeper(ctx context.Context, b *testing.B, hundreds int, options string) fu
 	s := luatest.New(b, Module, framemodule.Module, sim.Module, workload.Module)
 	source := fmt.Sprintf(`
 		local function upto(n) local list = {} for i = 1, n do list[i] = i end return list end
-		jobs = jobs or workload.generate{ model = "mira", jobs = 1000, nodes = 384 }
+		jobs = jobs or workload.generate{ model = "mira", jobs = 5000, nodes = 384 }
 		runs = (runs or 0) + 1
 		sweep.run{ over = { a = upto(%d), b = upto(100) }, seed = runs, %s }`, hundreds, options)
 	return func() { must(b, s.Run(ctx, source, "benchmark")) }
@@ -31,7 +31,7 @@ func BenchmarkRatioTwoWorkers(b *testing.B) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1200)) // as the command paces a small heap
 	const (
 		simulation = `each = function() return sim.run{ workload = jobs, nodes = 384 } end`
-		arithmetic = `each = function() local n = 0 for i = 1, 5000 do n = (n + i) % 97 end return { n = n } end`
+		arithmetic = `each = function() local n = 0 for i = 1, 20000 do n = (n + i) % 97 end return { n = n } end`
 	)
 	for _, c := range [][2]string{{"simulations", simulation}, {"Lua arithmetic", arithmetic}} {
 		bench.Ratio(b, "sweep of "+c[0]+" on two workers / on one", bench.AtLeast(1.8),
