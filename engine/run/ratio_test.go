@@ -104,3 +104,11 @@ func BenchmarkRatioAllEffects(b *testing.B) {
 	plain := Options{Workload: all.Workload, Nodes: 384, Overrun: "extend"}
 	bench.Ratio(b, "all effects / plain EASY, Mira", bench.AtMost(20), running(b, all), running(b, plain))
 }
+
+func BenchmarkRatioGrowth(b *testing.B) {
+	generated := func(jobs int) func() {
+		return running(b, Options{Workload: must(workload.Generate(b.Context(),
+			workload.Recipe{Model: "mira", Jobs: jobs, Nodes: 49152, Load: 0.8, Seed: 1}))})
+	}
+	bench.Ratio(b, "five million jobs / half a million", bench.AtMost(12), generated(5e6), generated(5e5))
+}
