@@ -30,19 +30,22 @@ func Build(jobs Jobs, source Source) (*Workload, error) {
 	}
 	source.Unit = cmp.Or(source.Unit, "nodes")
 	w := &Workload{jobs: jobs, source: source}
-	for i := range jobs.Submit {
-		if !isTime(jobs.Submit[i]) || !isTime(jobs.Runtime[i]) || jobs.Limit[i] > MaxTime || !isSize(float64(jobs.Size[i])) {
+	n, ordered, last := len(jobs.Submit), true, 0.0
+	sizes, runtimes, limits := jobs.Size[:n], jobs.Runtime[:n], jobs.Limit[:n]
+	for i, submit := range jobs.Submit {
+		if !isTime(submit) || !isTime(runtimes[i]) || limits[i] > MaxTime || sizes[i] < 1 || sizes[i] > MaxSize {
 			return nil, jobs.fault(i)
 		}
-		if !(jobs.Limit[i] > 0) {
+		if !(limits[i] > 0) {
 			if w.unlimited == nil {
-				w.unlimited = make([]bool, len(jobs.Submit))
+				w.unlimited = make([]bool, n)
 			}
-			w.unlimited[i], jobs.Limit[i] = true, jobs.Runtime[i]
+			w.unlimited[i], limits[i] = true, runtimes[i]
 		}
+		ordered, last = ordered && submit >= last, submit
 	}
 	w.jobs.Further = idsFirst(jobs.Further, w.Len())
-	if !slices.IsSorted(jobs.Submit) {
+	if !ordered {
 		w = w.take(stableOrder(jobs.Submit))
 	}
 	return w, nil

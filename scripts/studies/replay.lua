@@ -45,7 +45,7 @@ local function read_log()
     local field, name = item:match("^(.-)=(.+)$")
     columns[field or i] = name or item
   end
-  return workload.read(args.trace, {
+  local ok, result = pcall(workload.read, args.trace, {
     columns = columns,
     unit = args.unit,
     cores_per_node = args.cores_per_node,
@@ -53,6 +53,11 @@ local function read_log()
     dates = args.dates,
     speed = args.speed,
   })
+  if not ok then -- the fault is the log's, so a traceback would not help
+    io.stderr:write(tostring(result):match("workload.read: (.*)") or tostring(result), "\n")
+    os.exit(1)
+  end
+  return result
 end
 
 local jobs = read_log()

@@ -217,7 +217,7 @@ func (l *log) startClock() {
 		}
 		l.starts[i] -= first
 	}
-	for i := range submit {
+	for i := 0; i < len(submit) && first != 0; i++ {
 		submit[i] -= first
 	}
 	if known {

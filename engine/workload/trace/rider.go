@@ -67,6 +67,11 @@ func (r *sheetReader) carry(name string, column int) {
 
 func (r *rider) append(s sheet, room int) {
 	cell := s.cell(r.column)
+	// Wide tables are mostly flags and small counts.
+	if n := len(r.numbers); len(cell) == 1 && cell[0]-'0' <= 9 && n < cap(r.numbers) && !r.converted {
+		r.numbers, r.decimals = append(r.numbers, float64(cell[0]-'0')), append(r.decimals, 0)
+		return
+	}
 	if r.isText || r.numbers == nil && table.IsMissing(cell) {
 		r.text.Append(r.tidy(cell))
 		return

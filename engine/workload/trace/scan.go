@@ -9,42 +9,49 @@ import (
 	"patina/engine/frame/table"
 )
 
-// scanSlack is how far scanIntegers may look past the end of its text.
-const scanSlack = 8
+// scanIntegers sees its text through a window of a fixed size, so that the compiler can drop the bounds checks.
+const (
+	scanWindow = 256
+	scanSlack  = scanWindow + 8 // the capacity that a text needs
+)
 
 // eachByte times a byte gives a word of eight such bytes.
 const eachByte = 0x0101010101010101
 
-// scanIntegers fills values from the start of text, which must end with a line's ending and have scanSlack bytes of
-// capacity beyond. It returns where it stopped, or -1 if it met anything but whole numbers parted by blanks.
+// scanIntegers fills values from the start of text, which must end with a line's ending. It returns where it stopped,
+// or -1 if the text is too long or has anything but whole numbers parted by blanks.
 //
 // This is where reading a log spends its time. It takes eight bytes at once, as a loop over digits would mispredict
 // the length of most numbers.
 func scanIntegers(text []byte, values []float64) int {
-	text = text[:len(text)+scanSlack]
-	at := 0
+	if len(text) > scanWindow {
+		return -1
+	}
+	window, at := (*[scanSlack]byte)(text[:scanSlack]), uint(0)
 	for i := range values {
-		word := binary.LittleEndian.Uint64(text[at:])
+		word := binary.LittleEndian.Uint64(window[at%scanWindow:][:8])
 		for byte(word) == ' ' {
-			at += bits.TrailingZeros64(word^(eachByte*' ')) / 8
-			word = binary.LittleEndian.Uint64(text[at:])
+			at += uint(bits.TrailingZeros64(word^(eachByte*' '))) / 8
+			word = binary.LittleEndian.Uint64(window[at%scanWindow:][:8])
 		}
-		if word&0xffffff == '-'|'1'<<8|' '<<16 {
+		if word<<40 == ('-'|'1'<<8|' '<<16)<<40 {
 			values[i], at = -1, at+3
 			continue
 		}
 		// Digits become 0 to 9. Adding 118 sets the top bit of the first byte that is anything else.
 		word ^= eachByte * '0'
-		count := bits.TrailingZeros64(((word+eachByte*118)|word)&(eachByte*0x80)) / 8
-		if count == 0 || count == 8 || text[at+count] != ' ' {
-			if values[i], at = scanOddInteger(text, at); at < 0 {
+		width := uint(bits.TrailingZeros64(((word+eachByte*118)|word)&(eachByte*0x80)|1<<63)) &^ 7
+		if byte(word>>(width%64)) != ' '^'0' {
+			value, next := scanOddInteger(window[:], int(at))
+			if next < 0 {
 				return -1
 			}
+			values[i], at = value, uint(next)
 			continue
 		}
-		values[i], at = float64(int64(joinDigits(word<<((64-8*count)&63)))), at+count+1
+		values[i], at = float64(int64(joinDigits(word<<(-width%64)))), at+width/8+1
 	}
-	return at
+	return int(at)
 }
 
 // joinDigits turns eight digits, the first in the lowest byte, into their number by joining neighbours three times.

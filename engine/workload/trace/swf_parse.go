@@ -64,8 +64,11 @@ type swfBlock struct {
 	notShown uint32     // the fields in which text stood for a number that the simulator does not need
 
 	// Most lines end as the one before did, with the same user, status and queue.
-	lastTail []byte
+	lastTail   []byte
+	lastValues swfTail
 }
+
+type swfTail [swfFields - swfLeastFields]float64
 
 type swfWidth struct{ line, fields int }
 
@@ -74,11 +77,10 @@ func (b *swfBlock) parse(block []byte) {
 		log: b.log, newline: b.newline, bytes: len(block),
 		records: b.records[:0], words: b.words[:0], comments: b.comments[:0], skips: b.skips[:0], widths: b.widths[:0],
 	}
-	if need := bytes.Count(block, []byte{b.newline}); cap(b.records) < min(need, len(block)/(2*swfLeastFields)+1) {
-		b.records = make([]swfRecord, 0, min(need+need/8, len(block)/(2*swfLeastFields)+1))
+	if most := len(block)/(2*swfLeastFields) + 1; cap(b.records) < most {
+		b.records = make([]swfRecord, 0, max(most, blockSize/(2*swfLeastFields)+1))
 	}
 	block = slices.Grow(block, scanSlack)
-	var record swfRecord
 	for len(block) > 0 {
 		if block[0] == b.newline { // so that an archive of nothing else soon meets its limit
 			block, b.lines = block[1:], b.lines+1
@@ -87,8 +89,9 @@ func (b *swfBlock) parse(block []byte) {
 		end := bytes.IndexByte(block, b.newline) + 1
 		line := block[:end]
 		block = block[end:]
-		if b.parsePlain(line, &record) || b.parseAny(line, &record) {
-			b.err = b.accept(&record)
+		record := &b.records[:len(b.records)+1][len(b.records)]
+		if b.parsePlain(line, record) || b.parseAny(line, record) {
+			b.err = b.accept(record)
 		}
 		if b.err != nil {
 			return
@@ -98,7 +101,7 @@ func (b *swfBlock) parse(block []byte) {
 }
 
 // parsePlain parses a line whose first nine fields are whole numbers. The line includes its ending, which stops every
-// scan. The record still holds the line before.
+// scan.
 func (b *swfBlock) parsePlain(line []byte, record *swfRecord) bool {
 	at := scanIntegers(line, record[:swfLeastFields])
 	if at < 0 || record[swfID] > math.MaxInt32 || record[swfID] < swfUnknown {
@@ -106,6 +109,7 @@ func (b *swfBlock) parsePlain(line []byte, record *swfRecord) bool {
 	}
 	tail := line[at:]
 	if string(tail) == string(b.lastTail) {
+		*(*swfTail)(record[swfLeastFields:]) = b.lastValues
 		return true
 	}
 	at = scanIntegers(tail, record[swfLeastFields:])
@@ -117,7 +121,7 @@ func (b *swfBlock) parsePlain(line []byte, record *swfRecord) bool {
 			return false
 		}
 	}
-	b.lastTail = tail
+	b.lastTail, b.lastValues = tail, swfTail(record[swfLeastFields:])
 	b.noteTail(record, swfFields)
 	return true
 }
@@ -189,7 +193,7 @@ func (b *swfBlock) noteTail(record *swfRecord, fields int) {
 	}
 }
 
-// accept keeps a record as a job, or lists it as skipped.
+// accept keeps the record, which lies just past the end of the others, as a job, or lists it as skipped.
 func (b *swfBlock) accept(record *swfRecord) error {
 	if record[swfSize] <= 0 {
 		record[swfSize] = record[swfRequestedSize]
@@ -205,7 +209,7 @@ func (b *swfBlock) accept(record *swfRecord) error {
 	b.known |= bitIf(record[swfWait] >= 0, swfWait) | bitIf(record[swfCPUTime] != swfUnknown, swfCPUTime) |
 		bitIf(record[swfMemory] != swfUnknown, swfMemory) |
 		bitIf(record[swfRequestedSize] != size && record[swfRequestedSize] > 0, swfRequestedSize)
-	b.records = append(b.records, *record)
+	b.records = b.records[:len(b.records)+1]
 	return nil
 }
 
