@@ -26,6 +26,7 @@ type input struct {
 	file     *files.File
 	text     io.Reader
 	progress report.Progress
+	blanks   int // bytes in a row
 	// The counts of bytes so far, which one goroutine may ask for while another reads.
 	onDisk, expanded atomic.Int64
 }
@@ -52,6 +53,12 @@ func (in *input) Read(p []byte) (int, error) {
 	consumed := in.file.Consumed()
 	in.progress.Add(int(consumed - in.onDisk.Swap(consumed)))
 	in.expanded.Add(int64(n))
+	// An archive of empty lines would otherwise take a minute to meet the limit on expansion.
+	if in.blanks += n; !isBlank(p[:n]) {
+		in.blanks = 0
+	} else if in.blanks > 2*files.MaxLine {
+		return 0, errors.New("the file goes on with nothing but blanks, past the limit of 32 MiB of them")
+	}
 	return n, err
 }
 

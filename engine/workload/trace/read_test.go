@@ -72,6 +72,12 @@ func TestAnEndlessLineIsRefusedInLittleMemory(t *testing.T) {
 	}
 }
 
+func TestEndlessBlanksAreRefused(t *testing.T) {
+	blanks := strings.Repeat(strings.Repeat(" ", 1023)+"\n", 33<<10)
+	_, err := Read(t.Context(), compressed(t, ".zst", tableSample, blanks), Options{})
+	wantError(t, err, "nothing but blanks")
+}
+
 func TestReadRefusals(t *testing.T) {
 	refuses(t, " \n", Options{}, "empty")
 	refuses(t, swfSample, Options{Format: "sfw"}, `did you mean "swf"`)

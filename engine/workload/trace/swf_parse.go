@@ -82,10 +82,6 @@ func (b *swfBlock) parse(block []byte) {
 	}
 	block = slices.Grow(block, scanSlack)
 	for len(block) > 0 {
-		if block[0] == b.newline { // so that an archive of nothing else soon meets its limit
-			block, b.lines = block[1:], b.lines+1
-			continue
-		}
 		end := bytes.IndexByte(block, b.newline) + 1
 		line := block[:end]
 		block = block[end:]
