@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"patina/engine/suggest"
+	"patina/lua/console"
 	"patina/lua/vm"
 )
 
@@ -33,7 +34,7 @@ func (r *scriptRun) run(command *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	ctx := command.Context()
+	ctx := console.WarnOnce(command.Context())
 	state := newState()
 	defer state.Close()
 	switch err := r.runStatements(ctx, state, args); {

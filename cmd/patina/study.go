@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"patina/engine/suggest"
+	"patina/lua/console"
 	"patina/scripts"
 )
 
@@ -60,7 +61,7 @@ func (b bundle) run(command *cobra.Command, args []string) error {
 	state := newState()
 	defer state.Close()
 	state.SetArguments(command.CommandPath()+" "+script.Name, args[1:])
-	return state.Run(command.Context(), script.Source, script.Name+".lua", args[1:]...)
+	return state.Run(console.WarnOnce(command.Context()), script.Source, script.Name+".lua", args[1:]...)
 }
 
 func (b bundle) find(name string) (scripts.Script, error) {

@@ -20,6 +20,7 @@ import (
 	"patina/engine/version"
 	"patina/lua/bind"
 	"patina/lua/complete"
+	"patina/lua/console"
 	"patina/lua/inspect"
 	"patina/lua/manual"
 	"patina/lua/vm"
@@ -136,6 +137,7 @@ func (s *Session) Load(ctx context.Context, path string, args ...string) error {
 }
 
 func (s *Session) perform(ctx context.Context, work func() error) error {
+	ctx = console.WarnOnce(ctx)
 	defer s.state.SetContext(s.state.SetContext(ctx))
 	began := time.Now()
 	err := work()
