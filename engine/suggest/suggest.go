@@ -30,6 +30,18 @@ func Nearest(name string, valid []string) string {
 	return best
 }
 
+// Variable is Nearest for a name in a program. Any of hundreds of unrelated names could be meant there, so it allows
+// one slip for every four letters, and none in a very short name.
+func Variable(name string, known []string) string {
+	const shortest, lettersPerSlip = 3, 4
+	nearest := Nearest(name, known)
+	typed, meant := fold(name), fold(nearest)
+	if nearest == name || min(len(typed), len(meant)) < shortest || distance(typed, meant) > max(1, max(len(typed), len(meant))/lettersPerSlip) {
+		return ""
+	}
+	return nearest
+}
+
 // Unknown returns the error for a name that is not among the valid ones. Kind says what it names, such as "option".
 func Unknown(kind, name string, valid []string) error {
 	return fmt.Errorf("unknown %s %.200q%s", kind, name, Hint(name, valid))

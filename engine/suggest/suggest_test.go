@@ -23,3 +23,14 @@ func TestNearestDoesNotDependOnTheOrderOfNames(t *testing.T) {
 		t.Errorf("got %q and %q, want cap twice", a, b)
 	}
 }
+
+func TestVariableOffersOnlySlips(t *testing.T) {
+	known := []string{"io", "math", "time", "json", "total", "workload"}
+	for name, want := range map[string]string{
+		"sim": "", "data": "", "jobs": "", "is": "", "math": "", "mtah": "math", "totl": "total", "Time": "time", "wrkloads": "workload",
+	} {
+		if got := Variable(name, known); got != want {
+			t.Errorf("%s gives %q, want %q", name, got, want)
+		}
+	}
+}

@@ -103,7 +103,7 @@ func (s *Session) showError(err error) {
 func (s *Session) nearestLocal(message string) string {
 	_, rest, _ := strings.Cut(message, " global '")
 	if name, isUnset := strings.CutSuffix(rest, "' (a nil value)"); isUnset {
-		if nearest := suggest.Nearest(name, slices.Collect(maps.Keys(s.scope))); nearest != "" {
+		if nearest := suggest.Variable(name, slices.Collect(maps.Keys(s.scope))); nearest != "" {
 			return fmt.Sprintf(" (did you mean %q?)", nearest)
 		}
 	}
@@ -120,7 +120,7 @@ func (s *Session) hintAtMisspelling(e *entry) {
 	if len(e.tokens) > 1 {
 		names = s.completer.Members(e.code[:e.tokens[len(e.tokens)-2].Start])
 	}
-	if nearest := suggest.Nearest(last.Text, names); nearest != "" && !slices.Contains(names, last.Text) {
+	if nearest := suggest.Variable(last.Text, names); nearest != "" && !slices.Contains(names, last.Text) {
 		s.note(inspect.Yellow, fmt.Sprintf("%s is not set (did you mean %q?)", last.Text, nearest))
 	}
 }

@@ -138,8 +138,7 @@ func (s *State) findLoader(L *lua.LState, name string) lua.LValue {
 }
 
 func didYouMean(name string, known []string) string {
-	const shortest = 3 // any shorter name is near too many others
-	if nearest := suggest.Nearest(name, known); min(len(name), len(nearest)) >= shortest && nearest != name {
+	if nearest := suggest.Variable(name, known); nearest != "" {
 		return fmt.Sprintf(" (did you mean %q?)", nearest)
 	}
 	return ""
