@@ -58,19 +58,37 @@ func TestWithinTheLimits(t *testing.T) {
 
 func TestATracebackReachesThroughGo(t *testing.T) {
 	_, err := printed(t.Context(), "local function policy()\n  error('no')\nend\nhost(function()\n  policy()\nend)", withHost)
-	want := `test:4: host: test:2: no
-  host(function()
-  ^
+	want := `test:2: host: no
+    error('no')
+          ^
 stack traceback:
 	test:2: in function 'policy'
 	test:5: in function <test:4>
 	test:4: in main chunk`
 	var failure *Error
-	if !errors.As(err, &failure) || failure.Position != (Position{"test", 4}) || Describe(err) != want {
+	if !errors.As(err, &failure) || failure.Position != (Position{"test", 2}) || Describe(err) != want {
 		t.Errorf("got\n%s", Describe(err))
 	}
 	expectOutput(t, "local function f()\n  error('no')\nend\nprint(select(2, xpcall(f, debug.traceback)))",
 		"test:2: no\nstack traceback:\n\ttest:2: in function <test:1>\n\ttest:4: in main chunk", nil)
+}
+
+func TestATracebackLeavesACoroutine(t *testing.T) {
+	const calls = "\nlocal function steps()\n  fail()\nend\ncoroutine.wrap(function()\n  coroutine.wrap(steps)()\nend)()"
+	for fault, want := range map[string]string{
+		`error("no")`:                      "test:1: no",
+		`local x = {} + 1`:                 "test:1: attempt to perform arithmetic on a table value",
+		`host(function() error("no") end)`: "test:1: host: no",
+		`error({})`:                        "(error object is a table value)",
+	} {
+		_, err := printed(t.Context(), "local function fail() "+fault+" end"+calls, withHost)
+		const traceback = "\ttest:1: in function 'fail'\n\ttest:3: in function <test:2>\n\ttest:6: in function <test:5>\n\ttest:5: in main chunk"
+		if err == nil || err.Error() != want || !strings.HasSuffix(Describe(err), traceback) {
+			t.Errorf("%s gives\n%s", fault, Describe(err))
+		}
+	}
+	expectOutput(t, "local c = coroutine.create(function()\n  return {} + 1\nend)\ncoroutine.resume(c)\nprint(debug.traceback(c))",
+		"stack traceback:\n\ttest:2: in function <test:1>", nil)
 }
 
 func TestUnfinishedInputIsToldFromWrongInput(t *testing.T) {

@@ -4,14 +4,15 @@ import (
 	"strings"
 
 	"patina/lua/lexer"
+	"patina/lua/vm/internal/peek"
 )
 
 // longestExcerpt is the longest source line that is worth showing, in bytes.
 const longestExcerpt = 200
 
-// usersSource finds the text of a chunk among the calls in progress.
-func (s *State) usersSource(name string) string {
-	for call := range s.calls() {
+// usersSource finds the text of a chunk among some calls.
+func usersSource(name string, calls []*peek.Frame) string {
+	for _, call := range calls {
 		if chunk, _, ok := ChunkOf(call.Fn.Proto); ok && chunk.Name == name && isUsers(call) {
 			return chunk.Source
 		}

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"slices"
 	"sync"
 
 	lua "github.com/yuin/gopher-lua"
@@ -123,19 +124,38 @@ func (c *coroutines) resume(L *lua.LState) int {
 
 func (c *coroutines) wrap(L *lua.LState) int {
 	c.create(L)
-	thread := L.Get(-1)
+	thread := L.Get(-1).(*lua.LState)
 	return give(L, L.NewFunction(func(L *lua.LState) int {
+		wasDead := thread.Dead
 		L.Insert(thread, 1)
 		count := c.resume(L)
 		if L.Get(-count) == lua.LTrue {
 			return count - 1
 		}
-		if message, ok := asText(L.Get(-1)); ok {
-			raisef(L, "%s", message)
-		}
-		throw(L.Get(-1))
+		Raise(L, c.escaped(thread, L.Get(-1), wasDead))
 		return 0
 	}))
+}
+
+// escaped describes an error that leaves a wrapped coroutine. As in Lua 5.1, pcall sees a text with the caller's
+// position in front; the user is shown the place of the fault, and the calls on both sides.
+func (c *coroutines) escaped(thread *lua.LState, value lua.LValue, wasDead bool) *Error {
+	var cause error
+	calls := slices.Collect(c.calls())
+	if thread.Dead && !wasDead {
+		calls = append(c.callsOf(thread), calls...)
+		if c.lastFall.thread == thread {
+			cause = c.lastFall.cause
+		}
+	}
+	err := *c.describe(value, cause, calls)
+	if message, ok := asText(value); ok {
+		if err.Value = lua.LString(c.where(1) + message); err.Position == (Position{}) {
+			err.Message = c.where(1) + message
+			locate(&err, calls)
+		}
+	}
+	return &err
 }
 
 // suspend yields, unless Go code lies between here and the resume: it could not go on later.

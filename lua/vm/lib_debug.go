@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
-
-	"patina/lua/vm/internal/peek"
 )
 
 // debugFunctions are those that must see through protected calls, to other threads.
@@ -18,10 +16,7 @@ func (s *State) debugTraceback(L *lua.LState) int {
 	level := 1
 	if thread, ok := L.Get(1).(*lua.LState); ok {
 		L.Remove(1)
-		calls, level = nil, 0
-		for call := peek.Innermost(thread); call != nil; call = call.Parent {
-			calls = append(calls, call)
-		}
+		calls, level = s.callsOf(thread), 0
 	}
 	message, isText := asText(L.Get(1))
 	if isText {

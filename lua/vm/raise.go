@@ -3,6 +3,7 @@ package vm
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -14,12 +15,27 @@ import (
 const interpreterOverflow = "lua callstack overflow"
 
 // Raise raises err in the Lua code that called the running Go function. If err
-// wraps an error from [State.Call], that error's traceback is kept.
+// wraps an error from [State.Call], that error's position and traceback are kept.
 func Raise(L *lua.LState, err error) {
+	s := Of(L)
+	s.noteFall(L, err)
 	if inner, ok := err.(*Error); ok && inner.Value != nil && inner.Traceback != nil { //nolint:errorlint // unless reworded, it goes on as it is
 		panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: inner.Value, Cause: err})
 	}
-	panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: lua.LString(Of(L).where(1) + err.Error()), Cause: err})
+	message := s.where(1) + err.Error()
+	if inner := placed(err); inner != nil {
+		message = inner.Position.String() + ": " + strings.Replace(err.Error(), inner.Error(), inner.Message, 1)
+	}
+	panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: lua.LString(message), Cause: err})
+}
+
+// placed returns the error of a callback that err quotes, if it has a position.
+func placed(err error) *Error {
+	var inner *Error
+	if errors.As(err, &inner) && inner.Traceback != nil && inner.Position != (Position{}) && strings.Contains(err.Error(), inner.Error()) {
+		return inner
+	}
+	return nil
 }
 
 func raisef(L *lua.LState, format string, args ...any) {
@@ -32,6 +48,7 @@ func throw(value lua.LValue) { panic(&lua.ApiError{Type: lua.ApiErrorRun, Object
 func raiseReworded(L *lua.LState) {
 	message, isText := L.Get(-1).(lua.LString)
 	call := peek.Innermost(L)
+	Of(L).noteFall(L, nil)
 	switch {
 	case !isText:
 		throw(L.Get(-1))
@@ -68,22 +85,32 @@ func (s *State) newError(failure *lua.ApiError) error {
 	if err := s.halted(); err != nil {
 		return err
 	}
+	return s.describe(failure.Object, failure.Cause, slices.Collect(s.calls()))
+}
+
+// describe makes the error for a value that was raised within the calls, for a cause in Go if any.
+func (s *State) describe(value lua.LValue, cause error, calls []*peek.Frame) *Error {
 	var inner *Error
-	if errors.As(failure.Cause, &inner) && inner.Value == failure.Object {
+	if errors.As(cause, &inner) && inner.Value == value {
 		return inner
 	}
-	err := &Error{Value: failure.Object, Message: s.messageOf(failure.Object), Traceback: s.traceback(), cause: failure.Cause}
+	err := &Error{Value: value, Traceback: tracebackOf(slices.Clone(calls)), cause: cause}
 	if inner != nil && inner.Traceback != nil {
 		err.Traceback = inner.Traceback
 	}
-	s.locate(err)
+	if err.Message = s.messageOf(value); placed(cause) == nil {
+		locate(err, calls)
+	} else {
+		err.Position, err.Source = inner.Position, inner.Source
+		err.Message = strings.TrimPrefix(err.Message, inner.Position.String()+": ")
+	}
 	return err
 }
 
 // locate moves the position from the front of the message into its own field. An
 // error raised in an embedded module is laid at the user's line that led there.
-func (s *State) locate(err *Error) {
-	for call := range s.calls() {
+func locate(err *Error, calls []*peek.Frame) {
+	for _, call := range calls {
 		if call.Fn.IsG || !strings.HasPrefix(err.Message, call.Fn.Proto.SourceName) {
 			continue
 		}
@@ -92,7 +119,7 @@ func (s *State) locate(err *Error) {
 			if !isUsers(call) && len(err.Traceback) > 0 {
 				position = err.Traceback[0].Position
 			}
-			err.Position, err.Message, err.Source = position, message, s.usersSource(position.Chunk)
+			err.Position, err.Message, err.Source = position, message, usersSource(position.Chunk, calls)
 			return
 		}
 	}

@@ -81,7 +81,31 @@ func isUsers(call *peek.Frame) bool {
 	return !call.Fn.IsG && !strings.HasPrefix(call.Fn.Proto.SourceName, stdlib.Folder)
 }
 
-func (s *State) traceback() []Frame { return tracebackOf(slices.Collect(s.calls())) }
+// A fall is what the interpreter forgets of an error that ends a coroutine: the innermost call, and the cause in Go.
+type fall struct {
+	thread *lua.LState
+	call   peek.Frame
+	cause  error
+}
+
+// noteFall precedes an error on a thread.
+func (s *State) noteFall(thread *lua.LState, cause error) {
+	if call := peek.Innermost(thread); thread.Parent != nil && call != nil {
+		s.lastFall = fall{thread, *call, cause}
+	}
+}
+
+// callsOf lists a coroutine's calls, innermost first. One that failed keeps them.
+func (s *State) callsOf(thread *lua.LState) (calls []*peek.Frame) {
+	call := peek.Innermost(thread)
+	if last := s.lastFall; last.thread == thread {
+		call = &last.call
+	}
+	for ; call != nil; call = call.Parent {
+		calls = append(calls, call)
+	}
+	return calls
+}
 
 func tracebackOf(calls []*peek.Frame) []Frame {
 	calls = slices.DeleteFunc(calls, func(call *peek.Frame) bool { return !isUsers(call) })
@@ -104,7 +128,7 @@ func describeFunction(call *peek.Frame) string {
 	if proto.LineDefined == 0 {
 		return "main chunk"
 	}
-	if variable := calledAs(call); variable != nil && variable.Name != "?" {
+	if variable := calledAs(call); variable != nil && variable.Name != "?" && isUsers(call.Parent) {
 		return "function '" + variable.Name + "'"
 	}
 	return fmt.Sprintf("function <%s>", Position{proto.SourceName, proto.LineDefined})

@@ -48,6 +48,8 @@ type State struct {
 	waiting []*lua.LState // the threads below L, outermost first
 	spare   []*lua.LState // threads kept for the next protected calls
 
+	lastFall fall
+
 	resetFiles func()
 	builtins   Builtins
 	modules    modules
