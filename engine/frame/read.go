@@ -39,9 +39,21 @@ func readFrom(ctx context.Context, path string, text io.Reader, options ReadOpti
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
+	read := readDelimited
 	if isJSON {
-		return readJSON(path, source, options)
+		read = readJSON
 	}
+	f, err := read(ctx, path, source, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range f.columns {
+		warnOfSerialDates(ctx, path, c)
+	}
+	return f, nil
+}
+
+func readDelimited(ctx context.Context, path string, source io.Reader, options ReadOptions) (*Frame, error) {
 	r, err := table.NewReader(ctx, path, files.NewLines(source), options.Options)
 	if err != nil {
 		return nil, err

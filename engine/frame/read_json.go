@@ -3,6 +3,7 @@ package frame
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 
 	"patina/engine/frame/table"
+	"patina/engine/report"
 )
 
 const maxNesting = 1000
@@ -40,7 +42,7 @@ type jsonRecords struct {
 	rows    int
 }
 
-func readJSON(path string, source io.Reader, options ReadOptions) (*Frame, error) {
+func readJSON(ctx context.Context, path string, source io.Reader, options ReadOptions) (*Frame, error) {
 	j := jsonRecords{decoder: json.NewDecoder(source), cells: map[string][]any{}}
 	j.decoder.UseNumber()
 	if err := j.readAll(); err != nil {
@@ -61,7 +63,14 @@ func readJSON(path string, source io.Reader, options ReadOptions) (*Frame, error
 	for i, heading := range j.names {
 		cells := j.padded(heading)
 		name, unit := table.SplitUnit(heading)
-		columns[i] = jsonColumn(cells, unit, asText[i], options).WithName(freeName(name, i, taken))
+		c := jsonColumn(cells, unit, asText[i], options)
+		if c.Kind == Text && !asText[i] {
+			if numbers, ok := unquoted(c, unit); ok {
+				c = numbers
+				report.Warnf(ctx, "%s: the field %q has numbers in quotes, and is read as numbers; text = { %[2]q } keeps it as text", path, heading)
+			}
+		}
+		columns[i] = c.WithName(freeName(name, i, taken))
 	}
 	return New(columns...)
 }

@@ -58,6 +58,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"blanks":           "app  time(s)\tat\n cg 1200.5  2024-03-14\n lu     30  2024-04-02 \n",
 		"fixed width":      "app time (s) at\n--- -------- ----------\ncg    1200.5 2024-03-14\n  lu       30 2024-04-02\n",
 		"Markdown":         "| app | time (s) | at |\n|---|--:|---|\n| cg | 1200.5 | 2024-03-14 |\n| lu | 30 | 2024-04-02 |\n",
+		"no-break spaces":  "app,\u00a0time (s),at\ncg\u00a0,\u00a01200.5\u202f,\u00a02024-03-14\nlu,\"\u00a030\",2024-04-02\xa0\n",
 		"JSON":             `[{"app":"cg","time (s)":1200.5,"at":"2024-03-14"}, {"at":"2024-04-02","app":"lu","time (s)":3e1}]`,
 		"JSON Lines":       "{\"app\":\"cg\",\"time (s)\":1200.5,\"at\":\"2024-03-14\"}\n{\"app\":\"lu\",\"time (s)\":30,\"at\":\"2024-04-02\"}\n",
 	} {
@@ -106,6 +107,12 @@ func TestWhatAFileLeavesOpen(t *testing.T) {
 		{`[{"a":1},`, table.Options{}, "record 2, byte"},
 		{"// runs\n[{\"a\":1},\n{\"a\":2}]", table.Options{}, "invalid character '/'"},
 		{"a（kW）,b\n1,2\n", table.Options{}, "a (W),b\n1000,2"},
+		{`[{"t (min)":"1.5"},{"t (min)":2}]`, table.Options{}, "t (s)\n90\n120\n"},
+		{`[{"a":"1.5"},{"a":""}]`, table.Options{}, `the field "a" has numbers in quotes`},
+		{`[{"a":"007","b":"9007199254740993"}]`, table.Options{}, "007,9007199254740993"},
+		{"Start Time,n\n45365.33,1\n", table.Options{}, `column "Start Time" is read as numbers, but looks like a spreadsheet's dates`},
+		{`[{"date":45365}]`, table.Options{}, "a spreadsheet's dates"},
+		{"who,n\nvoilà,1\n", table.Options{}, "voilà,1"},
 		{`[[1]]`, table.Options{}, "a list of records"},
 		{strings.Repeat(`{"a":`, 1001), table.Options{}, "limit of 1,000"},
 	} {
@@ -115,9 +122,17 @@ func TestWhatAFileLeavesOpen(t *testing.T) {
 	}
 }
 
+func TestPlainNumbersAreNotTakenForDates(t *testing.T) {
+	for _, text := range []string{"wait,n\n45365.33,1\n", "start,n\n45365,1\n", "start (s),n\n45365.33,1\n", "date,n\n45365,1\n7,1\n"} {
+		if got := outcome(t, text, table.Options{}); got != text {
+			t.Errorf("%q gave %q", text, got)
+		}
+	}
+}
+
 func TestWrittenFramesReadBack(t *testing.T) {
 	folder := t.TempDir()
-	text := rapid.StringOfN(rapid.RuneFrom([]rune("ab =+-@'\",;|#`\t\né1")), 0, 5, -1)
+	text := rapid.StringOfN(rapid.RuneFrom([]rune("ab =+-@'\",;|#`\t\né1\u00a0")), 0, 5, -1)
 	number := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.NaN(), math.Inf(-1), 1.234, 1e20, 123456789012345678}))
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 5).Draw(t, "rows")

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"patina/engine/files"
 	"patina/engine/frame/table"
@@ -90,7 +91,7 @@ func (f *Frame) writeDelimited(out *bufio.Writer, separator byte) {
 
 // quoteCell also quotes what only a tolerant reader would misread: other separators, blanks and comment signs.
 func quoteCell(text string) string {
-	if text = table.Inert(text); !strings.ContainsAny(text, "\",;|#`\t\r\n \x00") {
+	if text = table.Inert(text); !strings.ContainsAny(text, "\",;|#`\x00") && !strings.ContainsFunc(text, unicode.IsSpace) {
 		return text
 	}
 	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"unicode"
+	"unicode/utf8"
 
 	"patina/engine/files"
 )
@@ -183,7 +185,7 @@ func (r *row) cell(i int) []byte {
 		return nil
 	}
 	cell := r.text[min(r.cuts[i]+1, r.cuts[i+1]):r.cuts[i+1]]
-	if n := len(cell); n == 0 || cell[0] > ' ' && cell[n-1] > ' ' || r.anyQuoted && r.quoted[i] {
+	if n := len(cell); n == 0 || isGraphic(cell[0]) && isGraphic(cell[n-1]) || r.anyQuoted && r.quoted[i] {
 		return cell
 	}
 	return trim(cell)
@@ -216,18 +218,34 @@ func (r *row) isRule() bool {
 
 func isDigit(b byte) bool { return b-'0' <= 9 }
 
-func isPadding(b byte) bool { return b == ' ' || b == '\t' || b == '\r' || b == 0 }
+// isGraphic reports whether a byte is ASCII that shows.
+func isGraphic(b byte) bool { return b-'!' <= '~'-'!' }
+
+func isPadding(r rune) bool {
+	return r == ' ' || r == '\t' || r == '\r' || r == 0 || r >= utf8.RuneSelf && unicode.Is(unicode.Zs, r)
+}
+
+// legacySpace is the no-break space of Windows-1252.
+const legacySpace = "\xa0"
 
 func trimRight(text []byte) []byte {
-	for len(text) > 0 && isPadding(text[len(text)-1]) {
-		text = text[:len(text)-1]
+	for len(text) > 0 && !isGraphic(text[len(text)-1]) {
+		r, size := utf8.DecodeLastRune(text)
+		if !isPadding(r) && string(text[len(text)-size:]) != legacySpace {
+			break
+		}
+		text = text[:len(text)-size]
 	}
 	return text
 }
 
 func trim(text []byte) []byte {
-	for len(text) > 0 && isPadding(text[0]) {
-		text = text[1:]
+	for len(text) > 0 && !isGraphic(text[0]) {
+		r, size := utf8.DecodeRune(text)
+		if !isPadding(r) && string(text[:size]) != legacySpace {
+			break
+		}
+		text = text[size:]
 	}
 	return trimRight(text)
 }
