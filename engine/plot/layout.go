@@ -55,9 +55,25 @@ func (f *figure) draw(c draw.Canvas, dpi float64) {
 		plots[i] = []*gonum.Plot{v.axes(size, i == len(views)-1)}
 		plots[i][0].Add(&painter{view: v, dpi: dpi})
 	}
+	c.Min.X += overhang(plots[len(plots)-1][0], c)
 	for i, row := range gonum.Align(plots, draw.Tiles{Rows: len(views), Cols: 1, PadY: border}, c) {
 		plots[i][0].Draw(row[0])
 	}
+}
+
+// overhang returns the margin that keeps slanted labels from running off on the left, which gonum does not see to.
+func overhang(p *gonum.Plot, c draw.Canvas) (margin vg.Length) {
+	if p.X.Tick.Label.Rotation == 0 {
+		return 0
+	}
+	data := p.DataCanvas(c)
+	for _, tick := range p.X.Tick.Marker.Ticks(0, 0) {
+		if at := p.X.Norm(tick.Value); at < 1 {
+			beyond := c.Min.X - data.X(at) - p.X.Tick.Label.Rectangle(tick.Label).Min.X
+			margin = max(margin, beyond/vg.Length(1-at))
+		}
+	}
+	return min(margin, c.Size().X/2)
 }
 
 // axes returns an empty plot of about that size. Only the lowest panel labels its x axis.

@@ -197,6 +197,20 @@ func TestFilesAreSoundAndRepeatable(t *testing.T) {
 	}
 }
 
+func TestASlantedLabelStaysWithinTheFigure(t *testing.T) {
+	names := frame.Texts("x", []string{strings.Repeat("Wide", 8), "b", "c", "d", "e", "f", "g", "h"})
+	figure := mustDraw(t, Bar, frame.Must(names, frame.Numbers("y", make([]float64, 8))), Options{X: []string{"x"}, Y: []string{"y"}})
+	picture, err := png.Decode(bytes.NewReader(saved(t, figure, "a.png", Size{DPI: 50})))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for y := range picture.Bounds().Dy() {
+		if red, _, _, _ := picture.At(0, y).RGBA(); red != 0xffff {
+			t.Fatalf("there is ink on the left edge, in row %d", y)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	many := frame.Integers("x", frame.Sequence(MaxSeries+1)).Floats()
 	f, o := xy(many, many)
