@@ -1,20 +1,5 @@
 package sim
 
-import (
-	"math"
-	"math/bits"
-)
-
-// precedes returns 1 if one job's time is before another's, or is the same and the job was submitted first; else 0.
-//
-// Searches among times spend most of their cycles on mispredicted branches, so this has none. Floats that are not
-// negative order as their bits do, which lets one subtraction with borrow compare both pairs.
-func precedes(time float64, job JobID, otherTime float64, other JobID) int {
-	_, borrow := bits.Sub64(uint64(job), uint64(other), 0)
-	_, borrow = bits.Sub64(math.Float64bits(time), math.Float64bits(otherTime), borrow)
-	return int(borrow)
-}
-
 // An ending is the real end of an attempt.
 type ending struct {
 	time  float64
@@ -22,38 +7,39 @@ type ending struct {
 	stamp int32
 }
 
-func (e *ending) precedes(other *ending) int { return precedes(e.time, e.job, other.time, other.job) }
+func (e ending) before(other ending) bool {
+	return e.time < other.time || e.time == other.time && e.job < other.job
+}
 
 // endHeap is a binary min-heap. It is written out because container/heap would allocate for every job.
 type endHeap []ending
 
 func (h *endHeap) push(e ending) {
 	*h = append(*h, e)
-	h.raise(len(*h)-1, e)
-}
-
-// raise puts e in the hole at i, or above it.
-func (h endHeap) raise(i int, e ending) {
-	for i > 0 {
-		parent := (i - 1) >> 1
-		if e.precedes(&h[parent]) == 0 {
-			break
-		}
-		h[i], i = h[parent], parent
+	items := *h
+	i := len(items) - 1
+	for i > 0 && e.before(items[(i-1)/2]) {
+		items[i] = items[(i-1)/2]
+		i = (i - 1) / 2
 	}
-	h[i] = e
+	items[i] = e
 }
 
-// pop moves the hole at the top all the way down before it fills it, which takes half the comparisons.
 func (h *endHeap) pop() ending {
 	items := *h
 	n := len(items) - 1
-	top, hole := items[0], 0
-	for child := 1; child < n; child = 2*hole + 1 {
-		child += items[child+1].precedes(&items[child])
-		items[hole], hole = items[child], child
+	top, last := items[0], items[n]
+	i := 0
+	for child := 1; child < n; child = 2*i + 1 {
+		if child+1 < n && items[child+1].before(items[child]) {
+			child++
+		}
+		if !items[child].before(last) {
+			break
+		}
+		items[i], i = items[child], child
 	}
-	items.raise(hole, items[n])
+	items[i] = last
 	*h = (*h)[:n]
 	return top
 }

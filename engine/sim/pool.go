@@ -52,14 +52,17 @@ func (p *pool) dequeue(job JobID) {
 	}
 }
 
-// findRunning returns how many running jobs are expected to end after the given one. It is a binary search.
 func (p *pool) findRunning(end float64, job JobID) int {
-	at := 0
-	for n := len(p.running); n > 0; n >>= 1 {
-		h := &p.running[at+(n-1)>>1]
-		at += (n + 1) >> 1 & -precedes(end, job, h.End, h.Job)
+	lo, hi := 0, len(p.running)
+	for lo < hi {
+		mid := int(uint(lo+hi) >> 1)
+		if h := &p.running[mid]; h.End > end || h.End == end && h.Job > job {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
 	}
-	return at
+	return lo
 }
 
 func (p *pool) addRunning(h Holding) {
