@@ -67,10 +67,10 @@ func BenchmarkRatioPower(b *testing.B) {
 }
 
 func BenchmarkRatioFailures(b *testing.B) {
-	w := must(readLog(b, "traces/mira/mira_2018_lumos.csv").Forever())
+	w := must(readLog(b, "traces/mira/mira_2018_lumos.csv").Repeated(3))
 	plain := Options{Workload: w, Nodes: 49152, Stop: sim.Stop{Time: units.Year}}
 	failing := plain
-	failing.Failures = &Failures{Law: must(resilience.Exponential(5 * units.Year)), Age: math.NaN()}
+	failing.Failures = &Failures{Law: must(resilience.Exponential(5 * units.Year)), Repair: units.Hour, Age: math.NaN()}
 	failing.Checkpoint = &Checkpoint{Cost: 60, Restart: 60}
 	bench.Ratio(b, "a year of 49,152 nodes with failures / without", bench.AtMost(3), running(b, failing), running(b, plain))
 }

@@ -93,6 +93,9 @@ func (l Lack) String() string { return [...]string{"nodes", "placement", "power"
 
 func newRecord(s *State) Record {
 	n := s.jobs.cycle
+	if len(s.cfg.Sources) > 0 {
+		n += n / 4 // room for further attempts, lest the first of them copies everything
+	}
 	r := Record{
 		Layout: s.cfg.Layout, IdlePower: s.idleDraw, frequency: s.cfg.Frequency, named: !s.cfg.Anonymous,
 		Spans: make([]SpanRow, 0, n),

@@ -52,7 +52,7 @@ func (o Outcome) String() string {
 func (s *State) openSpan(a *attempt, span *Span) {
 	r := &s.record
 	span.row = int32(len(r.Spans))
-	r.Spans = append(r.Spans, SpanRow{From: s.now, Job: a.job})
+	r.Spans = append(grown(r.Spans, 1), SpanRow{From: s.now, Job: a.job})
 	if !s.detailed {
 		return
 	}
