@@ -26,32 +26,17 @@ type LoggedFailure struct {
 // Failures is the source of failures and repairs. Each node fails by its own renewal process, drawn from the seed
 // and its id alone, so that two policies meet the same failures.
 type Failures struct {
-	model   FailureModel
-	layout  *sim.Layout
-	streams []stats.Stream // by id
-	agenda  agenda
-	reasons map[int32]int // why each node is down: outages may overlap
-	longest float64       // of the repairs so far
+	model             FailureModel
+	layout            *sim.Layout
+	streams           []stats.Stream // by id
+	failures, repairs agenda
+	reasons           map[int32]int // why each node is down: outages may overlap
+	longest           float64       // of the repairs so far
 
-	// Most nodes outlive a run, so a first failure joins the agenda only when the horizon passes it.
-	first   []float64 // by id
+	// Most nodes outlive a run, so a drawn failure joins the agenda only when the horizon passes it.
+	drawn   []float64 // by id: the next failure by the law
 	horizon float64
 }
-
-type happening struct {
-	time, repair float64
-	id           int32
-	kind         happeningKind
-}
-
-type happeningKind uint8
-
-// At one instant they come in this order.
-const (
-	repaired happeningKind = iota
-	loggedFailure
-	drawnFailure
-)
 
 // NewFailures returns the source for a machine's layout.
 func NewFailures(model FailureModel, layout *sim.Layout, seed uint64) *Failures {
@@ -59,20 +44,20 @@ func NewFailures(model FailureModel, layout *sim.Layout, seed uint64) *Failures 
 	for _, entry := range model.Log {
 		if end := entry.Time + entry.Repair; end >= 0 {
 			start := max(0, entry.Time)
-			f.agenda = append(f.agenda, happening{start, end - start, entry.Node, loggedFailure})
+			f.failures = append(f.failures, happening{start, end - start, entry.Node, false})
 		}
 	}
-	heap.Init(&f.agenda)
+	heap.Init(&f.failures)
 	if model.Law == nil {
 		return f
 	}
-	f.streams, f.first, f.horizon = make([]stats.Stream, layout.Len()), make([]float64, layout.Len()), 0
+	f.streams, f.drawn, f.horizon = make([]stats.Stream, layout.Len()), make([]float64, layout.Len()), 0
 	for id := range f.streams {
 		f.streams[id] = stats.NewStream(seed, "failures", uint64(id))
 		if math.IsNaN(model.Age) {
-			f.first[id] = model.Law.DrawResidual(&f.streams[id])
+			f.drawn[id] = model.Law.DrawResidual(&f.streams[id])
 		} else {
-			f.first[id] = model.Law.DrawAged(model.Age, &f.streams[id])
+			f.drawn[id] = model.Law.DrawAged(model.Age, &f.streams[id])
 		}
 	}
 	return f
@@ -80,52 +65,57 @@ func NewFailures(model FailureModel, layout *sim.Layout, seed uint64) *Failures 
 
 // Next returns the time of the next failure or repair.
 func (f *Failures) Next(*sim.State) float64 {
-	for len(f.agenda) == 0 || f.agenda[0].time >= f.horizon {
-		if math.IsInf(f.horizon, 1) {
-			return math.Inf(1)
-		}
+	for f.failures.next() >= f.horizon && f.horizon < math.Inf(1) {
 		f.widen()
 	}
-	return f.agenda[0].time
+	return min(f.failures.next(), f.repairs.next())
 }
 
 func (f *Failures) widen() {
-	const firstShare = 1.0 / 16 // of the MTTF
+	const firstShare = 1.0 / 32 // of the MTTF
 	before := f.horizon
 	if f.horizon = max(2*before, firstShare*f.model.Law.MTTF()); f.horizon > sim.MaxTime || f.horizon == 0 {
 		f.horizon = math.Inf(1)
 	}
-	for id, time := range f.first {
+	for id, time := range f.drawn {
 		if time < f.horizon && time >= before {
-			f.agenda = append(f.agenda, happening{time, f.model.Repair, int32(id), drawnFailure})
+			f.failures = append(f.failures, happening{time, f.model.Repair, int32(id), true})
 		}
 	}
-	heap.Init(&f.agenda)
+	heap.Init(&f.failures)
 }
 
-// Fire applies the repairs and failures that are due.
+// Fire applies the repairs that are due, and then the failures.
 func (f *Failures) Fire(c sim.Control) error {
 	for f.Next(c.State) <= c.Now() && c.Err() == nil {
-		h := f.agenda[0]
-		node := f.layout.Node(h.id)
-		if h.kind == drawnFailure && !c.IsDead(node) {
-			next := h.time + h.repair + f.model.Law.Draw(&f.streams[h.id])
-			f.agenda[0].time = max(next, math.Nextafter(h.time, math.Inf(1)))
-			heap.Fix(&f.agenda, 0)
+		if f.repairs.next() <= c.Now() {
+			f.repair(c, f.repairs.take().id)
 		} else {
-			heap.Pop(&f.agenda)
-		}
-		if h.kind != repaired {
-			f.reasons[h.id]++
-			f.longest = max(f.longest, h.repair)
-			heap.Push(&f.agenda, happening{h.time + h.repair, 0, h.id, repaired})
-			c.Fail(node)
-		} else if f.reasons[h.id]--; f.reasons[h.id] == 0 {
-			delete(f.reasons, h.id)
-			c.Repair(node)
+			f.fail(c, f.failures.take())
 		}
 	}
 	return nil
+}
+
+func (f *Failures) fail(c sim.Control, h happening) {
+	node := f.layout.Node(h.id)
+	if h.drawn && !c.IsDead(node) {
+		next := max(h.time+h.repair+f.model.Law.Draw(&f.streams[h.id]), math.Nextafter(h.time, math.Inf(1)))
+		if f.drawn[h.id] = next; next < f.horizon {
+			heap.Push(&f.failures, happening{next, h.repair, h.id, true})
+		}
+	}
+	f.reasons[h.id]++
+	f.longest = max(f.longest, h.repair)
+	heap.Push(&f.repairs, happening{time: h.time + h.repair, id: h.id})
+	c.Fail(node)
+}
+
+func (f *Failures) repair(c sim.Control, id int32) {
+	if f.reasons[id]--; f.reasons[id] == 0 {
+		delete(f.reasons, id)
+		c.Repair(f.layout.Node(id))
+	}
 }
 
 // MayUnblock reports whether a repair could let a job start: one that needs more nodes than are up, or any job
@@ -143,26 +133,4 @@ func (f *Failures) MayUnblock(s *sim.State) bool {
 		}
 	}
 	return false
-}
-
-// An agenda is a heap of happenings.
-type agenda []happening
-
-func (a agenda) Len() int      { return len(a) }
-func (a agenda) Swap(i, j int) { a[i], a[j] = a[j], a[i] }
-
-func (a agenda) Less(i, j int) bool {
-	x, y := &a[i], &a[j]
-	if x.time != y.time {
-		return x.time < y.time
-	}
-	return x.kind < y.kind || x.kind == y.kind && x.id < y.id
-}
-
-func (a *agenda) Push(h any) { *a = append(*a, h.(happening)) }
-
-// Pop gives nothing back: the top is read beforehand.
-func (a *agenda) Pop() any {
-	*a = (*a)[:len(*a)-1]
-	return nil
 }

@@ -30,6 +30,9 @@ func TestOperationsAgreeWithBitWords(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 5000 {
 		x, y := randomWord(random), randomWord(random)
+		if random.IntN(4) == 0 {
+			y = x & (1<<random.IntN(64) - 1) // its lowest nodes
+		}
 		a, b := fromWord(x), fromWord(y)
 		var added, removed Pool
 		added.Reset(a)

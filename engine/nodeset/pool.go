@@ -21,7 +21,14 @@ func (p *Pool) Add(nodes Set) {
 
 // Remove takes nodes out of the pool.
 func (p *Pool) Remove(nodes Set) {
-	if len(nodes) > 0 {
+	switch last := len(nodes) - 1; {
+	case last < 0:
+	case p.nodes.beginsWith(nodes):
+		if p.nodes[last].Lo = nodes[last].Hi; p.nodes[last].Lo == p.nodes[last].Hi {
+			last++
+		}
+		p.nodes = p.nodes[:copy(p.nodes, p.nodes[last:])]
+	default:
 		from, to := p.near(nodes)
 		p.replace(from, to, Difference(p.scratch, p.nodes[from:to], nodes))
 	}

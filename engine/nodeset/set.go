@@ -73,6 +73,9 @@ func (s Set) Contains(node int32) bool {
 
 // Covers reports whether every node of other is in s.
 func (s Set) Covers(other Set) bool {
+	if s.beginsWith(other) {
+		return true
+	}
 	for _, r := range other {
 		s = s[s.firstEndingAfter(r.Lo):]
 		if len(s) == 0 || s[0].Lo > r.Lo || s[0].Hi < r.Hi {
@@ -80,6 +83,13 @@ func (s Set) Covers(other Set) bool {
 		}
 	}
 	return true
+}
+
+// beginsWith reports whether other is the lowest nodes of s. Jobs take the first free nodes, so it is worth a shortcut.
+func (s Set) beginsWith(other Set) bool {
+	last := len(other) - 1
+	return last >= 0 && last < len(s) && s[last].Lo == other[last].Lo && s[last].Hi >= other[last].Hi &&
+		slices.Equal(s[:last], other[:last])
 }
 
 // Overlaps reports whether the two sets share a node.
@@ -126,14 +136,22 @@ func Slice(dst, s Set, skip, count int32) Set {
 
 // Union returns the nodes that are in a or b.
 func Union(dst, a, b Set) Set {
-	dst = dst[:0]
-	for len(a) > 0 || len(b) > 0 {
-		if len(a) == 0 || len(b) > 0 && b[0].Lo < a[0].Lo {
-			a, b = b, a
+	dst = slices.Grow(dst[:0], len(a)+len(b))[:len(a)+len(b)]
+	n := 0
+	for i, j := 0, 0; i < len(a) || j < len(b); {
+		var r Run
+		if j == len(b) || i < len(a) && a[i].Lo <= b[j].Lo {
+			r, i = a[i], i+1
+		} else {
+			r, j = b[j], j+1
 		}
-		dst, a = dst.Append(a[0].Lo, a[0].Hi), a[1:]
+		if n > 0 && dst[n-1].Hi >= r.Lo {
+			dst[n-1].Hi = max(dst[n-1].Hi, r.Hi)
+		} else {
+			dst[n], n = r, n+1
+		}
 	}
-	return dst
+	return dst[:n]
 }
 
 // Intersection returns the nodes that are in both a and b.

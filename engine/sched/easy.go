@@ -39,6 +39,9 @@ func (e *Easy) Schedule(p sim.Pass) error {
 func (e *Easy) backfill(p sim.Pass, queue *sim.Queue) error {
 	r, q := &e.promise, &e.quote
 	if !e.reserved {
+		if !queue.SkipWiderThan(p.FreeCount()) {
+			return nil
+		}
 		*r, e.reserved = reserve(p.State, e.head, q), true
 	}
 	for p.FreeCount() > 0 && p.Err() == nil {

@@ -28,13 +28,12 @@ func (e *EasyNodes) Schedule(p sim.Pass) error {
 	}
 	// Naming the reserved nodes is the dear part, so first see whether any job could use them.
 	r := &e.promise
-	queue.Rewind()
-	if queue.Next(sim.Fit{Nodes: p.FreeCount(), Spare: p.FreeCount()}) == sim.NoJob {
+	if queue.Rewind(); !queue.SkipWiderThan(p.FreeCount()) {
 		return nil
 	}
 	e.reserveNodes(p.State, head)
 	e.partFree(p.State)
-	for queue.Rewind(); p.FreeCount() > 0 && p.Err() == nil; {
+	for p.FreeCount() > 0 && p.Err() == nil {
 		fit := Worthwhile(p.State, r.shadow, e.openCount, r.spareWatts)
 		job := queue.Next(fit)
 		if job == sim.NoJob {

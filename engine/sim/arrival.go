@@ -111,7 +111,7 @@ func (s *State) reject(job JobID, why string) {
 // dismiss gives a job that is not running its final state.
 func (s *State) dismiss(job JobID, state JobState) {
 	firstStart := math.NaN()
-	if past, ok := s.jobs.setbacks[job]; ok {
+	if past := s.jobs.past(job); past.attempts > 0 {
 		firstStart = past.firstStart
 	}
 	s.settle(job, state, firstStart)

@@ -79,10 +79,8 @@ func (s *State) launch(q *Quote) {
 	a := s.newAttempt(job)
 	a.job, a.number, a.need, a.start, a.firstStart = job, 1, q.Need, s.now, s.now
 	a.work, a.planned, a.expectedEnd = s.jobs.Runtime[job], s.jobs.estimate[job], q.End
-	if s.retries > 0 {
-		if past, ok := s.jobs.setbacks[job]; ok {
-			a.number, a.firstStart, a.work = past.attempts+1, past.firstStart, max(0, a.work-past.saved)
-		}
+	if past := s.jobs.past(job); past.attempts > 0 {
+		a.number, a.firstStart, a.work = past.attempts+1, past.firstStart, max(0, a.work-past.saved)
 	}
 	if a.killed = a.work > s.jobs.Limit[job] && s.cfg.Overrun == Kill; a.killed {
 		a.work = s.jobs.Limit[job]
@@ -106,7 +104,11 @@ func (s *State) deal(a *attempt, q *Quote) {
 	for i := range q.Copies {
 		c := &a.copies[i]
 		c.Job, c.Attempt, c.Copy = a.job, a.number, i+1
-		c.Nodes = nodeset.Slice(c.Nodes, q.Nodes, i*size, size)
+		if q.Copies == 1 {
+			c.Nodes = append(c.Nodes[:0], q.Nodes...)
+		} else {
+			c.Nodes = nodeset.Slice(c.Nodes, q.Nodes, i*size, size)
+		}
 	}
 }
 
@@ -147,8 +149,7 @@ func (s *State) release() {
 func (s *State) interrupt(a *attempt, outcome Outcome) {
 	a.course.advance(s.now, a.work)
 	s.conclude(a, outcome, a.course.saved)
-	saved := s.jobs.setbacks[a.job].saved + a.course.saved.work
-	s.jobs.setbacks[a.job] = setback{a.number, a.firstStart, saved}
+	s.jobs.setPast(a.job, setback{a.number, a.firstStart, s.jobs.past(a.job).saved + a.course.saved.work})
 	s.note(Upset)
 	if s.retries++; s.retries > maxSetbacks {
 		s.Abort(fmt.Errorf("jobs have been cut short %d times, which is the limit: they need checkpoints", maxSetbacks))

@@ -50,6 +50,7 @@ type jobTable struct {
 	ownGuess bool
 	copies   []int32
 	setbacks map[JobID]setback
+	setBack  []bool // spares most jobs the look into that map
 }
 
 // A setback is the past of a job that has been interrupted.
@@ -76,6 +77,19 @@ func newJobTable(cfg *Config) jobTable {
 		t.Submit = slices.Clone(t.Submit)
 	}
 	return t
+}
+
+// past returns what a job's interrupted attempts have left. It is zero if there were none.
+func (t *jobTable) past(job JobID) setback {
+	if int(job) < len(t.setBack) && t.setBack[job] {
+		return t.setbacks[job]
+	}
+	return setback{}
+}
+
+func (t *jobTable) setPast(job JobID, past setback) {
+	t.setBack = append(t.setBack, make([]bool, len(t.state)-len(t.setBack))...)
+	t.setBack[job], t.setbacks[job] = true, past
 }
 
 // extend appends the next cycle of an endless workload, whose given submission times are first.
@@ -152,7 +166,7 @@ func (s *State) Attempts(job JobID) int32 {
 	if s.jobs.state[job] == Running {
 		return s.attemptOf(job).number
 	}
-	return s.jobs.setbacks[job].attempts
+	return s.jobs.past(job).attempts
 }
 
 // LacksNodes reports whether a waiting job needs more nodes than are free in its partition.

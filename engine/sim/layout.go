@@ -125,6 +125,9 @@ func (l *Layout) InGroup(dst, nodes nodeset.Set, group int32) nodeset.Set {
 // Parts counts the nodes of each group that has any, in ascending order of group, written over dst.
 func (l *Layout) Parts(dst []Part, nodes nodeset.Set) []Part {
 	dst = dst[:0]
+	if l.groups == 1 && len(nodes) > 0 {
+		return append(dst, Part{Nodes: nodes.Len(), Pace: 1})
+	}
 	for group, r := range l.ByGroup(nodes) {
 		at := len(dst)
 		for at > 0 && dst[at-1].Group > group {

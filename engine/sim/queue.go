@@ -114,6 +114,15 @@ func (q *Queue) Next(fit Fit) JobID {
 	return NoJob
 }
 
+// SkipWiderThan moves the search on to the next job that needs at most so many nodes, and reports whether there is one.
+func (q *Queue) SkipWiderThan(nodes int32) bool {
+	if q.Next(Fit{Nodes: nodes, Spare: nodes}) == NoJob {
+		return false
+	}
+	q.cursor.index--
+	return true
+}
+
 func bounds(chunk []waiting) waiting {
 	least := noBounds
 	for i := range chunk {

@@ -104,7 +104,7 @@ func newRecord(s *State) Record {
 		r.details, r.parts = make([]spanDetail, 0, n), make([]Part, 0, n)
 	}
 	if r.named {
-		r.runs, r.runsEnd = make(nodeset.Set, 0, 2*n), make([]int, 0, n)
+		r.runs, r.runsEnd = make(nodeset.Set, 0, 4*n), make([]int, 0, n)
 	}
 	return r
 }
