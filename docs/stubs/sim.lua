@@ -109,7 +109,7 @@ function sim.new(options) end
 ---@field max_wait number # The longest such wait. Unit: s.
 ---@field mean_response number # From submission to finish, over the jobs that completed or were killed. Unit: s.
 ---@field mean_slowdown number # The mean over the same jobs of max(1, response / max(run, 10 s)).
----@field work number # With aging: frequency times node time, without lost work and spare copies. Unit: GHz·s.
+---@field work number # With aging: frequency times node time, without what caps cost, lost work and spare copies. Unit: GHz·s.
 ---@field lifetime_work number # With aging: the work of the nodes' whole lives, if they went on as in this run. Unit: GHz·s.
 ---@field lifetime_speed number # With aging: that work over the time for which they would be busy. Unit: GHz.
 ---@field mean_frequency number # With aging: the mean over busy node time. Unit: GHz.
@@ -261,7 +261,7 @@ function Simulation:advance(time) end
 ---@return sim.Result
 function Simulation:finish() end
 
---- A job in a simulation. It keeps its identity, so it can be a table key. Each further column of the workload is a field too.
+--- A job in a simulation. It keeps its identity, so it can be a table key. Each further column of the workload is a field too. One that shares its name with a field below can always be read with the prefix `recorded_`.
 ---@class sim.Job
 ---@field index number # Its position in the workload, from 1.
 ---@field id string # Its id, which other jobs may share.
@@ -293,7 +293,7 @@ local Job = {}
 
 --- A node in a simulation. It keeps its identity, so it can be a table key. It also has the `fields` of its group; those of other groups are nil.
 ---@class sim.Node
----@field id number # Its number, from 1.
+---@field id integer # Its number, from 1.
 ---@field group number # Its group's number, from 1.
 ---@field group_name string # Its group's name.
 ---@field idle_power number # What it draws when idle. Unit: W.

@@ -16,7 +16,7 @@ const calendarCycle = units.Year + units.Week
 type Response func(p sim.Pass) (holding bool, err error)
 
 // Budget limits the machine's power. It is the source of the limit's changes, and sees to it that the limit is kept.
-// It must be the last of the sources, since a repair raises the draw.
+// It must come after the failures among the sources, since a repair raises the draw.
 type Budget struct {
 	// Respond, which may be nil, is asked when the draw is over the limit. If it does not do enough, the newest jobs
 	// are evicted.

@@ -1,23 +1,47 @@
 package effect
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
-// LeastWatts returns, for each app, the least that one of its nodes can add to the machine's draw at a frequency or
-// above. If anyCap is false, that is at the caps that are fixed.
-func (p *Power) LeastWatts(frequency float64, anyCap bool) []float64 {
-	least := make([]float64, len(p.apps.Names))
-	for app := range least {
-		least[app] = math.Inf(1)
+// A Floor lists groups by the least that one of their nodes can add to the machine's draw under an app, lowest first.
+type Floor []groupFloor
+
+type groupFloor struct {
+	group, nodes int
+	watts        float64
+}
+
+// Floors returns each app's floor at a frequency or above. If anyCap is false, that is at the caps that are fixed.
+func (p *Power) Floors(frequency float64, anyCap bool) []Floor {
+	floors := make([]Floor, len(p.apps.Names))
+	for app := range floors {
 		for g := range p.groups {
 			l, group := &p.loads[app*len(p.groups)+g], &p.groups[g]
 			watts := l.fixed.watts
 			if anyCap && l.profile != nil {
 				watts = group.HostPower + float64(group.Devices)*l.profile.LeastPower()
 			}
-			least[app] = min(least[app], max(0, watts-group.IdlePower)*p.factorAt(frequency)*p.machine.PUE())
+			watts = max(0, watts-group.IdlePower) * p.factorAt(frequency) * p.machine.PUE()
+			floors[app] = append(floors[app], groupFloor{g, group.Nodes, watts})
+		}
+		slices.SortFunc(floors[app], func(a, b groupFloor) int { return cmp.Compare(a.watts, b.watts) })
+	}
+	return floors
+}
+
+// Watts returns the least that so many nodes add. They are taken from the groups that are open, or from all if that is nil.
+func (f Floor) Watts(nodes int, open []bool) float64 {
+	var watts float64
+	for i := 0; i < len(f) && nodes > 0; i++ {
+		if open == nil || open[f[i].group] {
+			taken := min(nodes, f[i].nodes)
+			watts, nodes = watts+float64(taken)*f[i].watts, nodes-taken
 		}
 	}
-	return least
+	return watts
 }
 
 // FastestPace returns the most that a cap multiplies any job's speed by. Noisy measurements put it above 1.

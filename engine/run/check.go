@@ -97,9 +97,9 @@ func (o *Options) checkPower(m *machine.Machine) error {
 
 func (o *Options) checkEnding(m *machine.Machine) error {
 	switch {
-	case o.Stop.Alive > 0 && !ages(m):
+	case (o.Stop.Alive > 0 || o.WholeLife) && !ages(m):
 		return errors.New("stop.alive needs a machine with an aging model, or no node would ever die")
-	case o.Workload.Endless() && o.Stop.Time == 0 && o.Stop.Alive == 0:
+	case o.Workload.Endless() && o.Stop.Time == 0 && o.Stop.Alive == 0 && !o.WholeLife:
 		return errors.New(`an endless workload needs a stop, such as stop = { time = "1y" } or stop = { alive = 0.5 }`)
 	case o.Measure != nil && o.Measure.To <= o.Measure.From:
 		return fmt.Errorf("measure.to, %g s, must be after measure.from, %g s", o.Measure.To, o.Measure.From)

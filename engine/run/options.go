@@ -54,6 +54,7 @@ type Options struct {
 
 	Backlog   int
 	Stop      sim.Stop
+	WholeLife bool // an endless workload runs until none of its jobs fits on the nodes that are left
 	Measure   *sim.Window
 	Observers []func(*sim.State, *sim.Event)
 	// Watched says that the caller will look at nodes while the run is paused, so that they must be named and metered.

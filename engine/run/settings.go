@@ -76,7 +76,7 @@ func (s *Simulation) settings() []Setting {
 	l.addResilience(o)
 	l.number(o.Backlog > 0, "backlog", float64(o.Backlog))
 	l.number(o.Stop.Time > 0, "stop.time", o.Stop.Time)
-	l.number(o.Stop.Alive > 0, "stop.alive", o.Stop.Alive)
+	l.number(o.Stop.Alive > 0 || o.WholeLife, "stop.alive", o.Stop.Alive)
 	if o.Measure != nil {
 		l.number(true, "measure.from", o.Measure.From)
 		l.number(true, "measure.to", o.Measure.To)

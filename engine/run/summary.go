@@ -23,7 +23,7 @@ func Figures() []Figure {
 		{"max_wait", "s", "The longest such wait."},
 		{"mean_response", "s", "From submission to finish, over the jobs that completed or were killed."},
 		{"mean_slowdown", "", "The mean over the same jobs of max(1, response / max(run, 10 s))."},
-		{"work", "GHz·s", "With aging: frequency times node time, without lost work and spare copies."},
+		{"work", "GHz·s", "With aging: frequency times node time, without what caps cost, lost work and spare copies."},
 		{"lifetime_work", "GHz·s", "With aging: the work of the nodes' whole lives, if they went on as in this run."},
 		{"lifetime_speed", "GHz", "With aging: that work over the time for which they would be busy."},
 		{"mean_frequency", "GHz", "With aging: the mean over busy node time."},

@@ -11,6 +11,7 @@ import (
 	"patina/engine/nodeset"
 	"patina/engine/resilience"
 	"patina/engine/sim"
+	"patina/engine/units"
 )
 
 // maxLoggedFailures bounds a log whose rows each name many nodes.
@@ -52,8 +53,8 @@ func (s *Simulation) readFailureLog(log *frame.Frame) ([]effect.LoggedFailure, e
 	if err != nil {
 		return nil, err
 	}
-	times, timeErr := requireNumbers(log, "time")
-	repairs, repairErr := requireNumbers(log, "repair")
+	times, timeErr := requireSeconds(log, "time")
+	repairs, repairErr := requireSeconds(log, "repair")
 	if err := errors.Join(timeErr, repairErr); err != nil {
 		return nil, err
 	}
@@ -83,12 +84,24 @@ func (s *Simulation) readFailureLog(log *frame.Frame) ([]effect.LoggedFailure, e
 	return entries, nil
 }
 
-func requireNumbers(f *frame.Frame, name string) (frame.Column, error) {
+// requireSeconds returns a column of numbers, or of durations such as "36h".
+func requireSeconds(f *frame.Frame, name string) (frame.Column, error) {
 	column, err := f.Require(name)
 	if err != nil {
 		return column, err
 	}
-	return column.Numeric()
+	if column.Kind != frame.Text {
+		return column, nil
+	}
+	values := missing(column.Len())
+	for row := range values {
+		if text := column.Text(row); text != "" {
+			if values[row], err = units.Seconds(text); err != nil {
+				return column, fmt.Errorf("column %q, row %d: %w", name, row+1, err)
+			}
+		}
+	}
+	return seconds(name, values), nil
 }
 
 func jobMTTF(law *resilience.Law, s *sim.State, job sim.JobID) float64 {

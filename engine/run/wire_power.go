@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"patina/engine/effect"
@@ -138,18 +139,38 @@ func (s *Simulation) wireBudget(context.Context) error {
 		s.budget.Drain, s.budget.Gate = true, o.Gate
 	}
 	c.Budget, c.Sources = s.budget, append(c.Sources, s.budget)
+	if s.wear != nil {
+		c.Sources = append(c.Sources, s.wear) // once more: an eviction may free nodes that are worn out
+	}
+	s.wireFloors()
+	return nil
+}
 
-	least := s.power.LeastWatts(s.leastFrequency, o.Cap.live())
-	c.Bounds.Watts = slices.Min(least)
+// wireFloors tells the simulator the least that jobs draw, so that it can pass them over or reject them.
+func (s *Simulation) wireFloors() {
+	o, c := &s.options, &s.config
+	floors := s.power.Floors(s.leastFrequency, o.Cap.live())
+	c.Bounds.Watts = math.Inf(1)
+	for _, floor := range floors {
+		c.Bounds.Watts = min(c.Bounds.Watts, floor.Watts(1, nil))
+	}
 	if o.Scheduler.Custom {
-		// It may choose any frequency and cap, so it alone knows which jobs can never start.
-		return nil
+		return // it may choose any frequency and cap, so it alone knows which jobs can never start
+	}
+	groupsOf := make([][]bool, len(o.Partitions))
+	for i, partition := range o.Partitions {
+		for _, group := range s.machine.Groups() {
+			groupsOf[i] = append(groupsOf[i], slices.Contains(partition.Groups, group.Name))
+		}
 	}
 	c.Unfit = func(state *sim.State, job sim.JobID) string {
-		if s.budget.Ever(state.IdlePower() + float64(state.Need(job))*least[s.apps.Of(job)]) {
+		var open []bool
+		if o.Partitions != nil {
+			open = groupsOf[c.Jobs.Partition[state.Row(job)]]
+		}
+		if s.budget.Ever(state.IdlePower() + floors[s.apps.Of(job)].Watts(int(state.Need(job)), open)) {
 			return ""
 		}
 		return "it would draw more than any budget allows"
 	}
-	return nil
 }

@@ -170,14 +170,15 @@ func (s *State) conclude(a *attempt, outcome Outcome, kept progress) {
 	s.unlist(a)
 	s.vacate(a.nodes, a.need)
 	size, totals := float64(s.jobs.Size[a.job]), &s.record.Totals
+	cycles := kept.work * s.cfg.Frequency // a job that a cap slows takes longer, and does no more
 	totals.Useful += size * kept.seconds
 	if s.detailed {
-		totals.Work += size * kept.cycles
+		totals.Work += size * cycles
 		totals.Lost += size * (a.course.done.seconds - kept.seconds)
 		totals.Checkpoint += size * a.course.paused
 		totals.Replica += float64(len(a.copies)-1) * size * (s.now - a.start)
 	}
-	s.closeSpan(&a.copies[0], outcome, kept.cycles)
+	s.closeSpan(&a.copies[0], outcome, cycles)
 	if outcome == SpanCompleted || outcome == SpanKilled {
 		outcome = SpanCancelled
 	}

@@ -17,7 +17,6 @@ type course struct {
 type progress struct {
 	work    float64 // seconds at the nominal frequency
 	seconds float64 // spent computing it
-	cycles  float64 // GHz·s
 }
 
 func (c *course) begin(now float64, q *Quote) {
@@ -94,5 +93,4 @@ func (c *course) rest(elapsed float64) float64 {
 func (c *course) compute(seconds float64) {
 	c.done.work += seconds * c.speed
 	c.done.seconds += seconds
-	c.done.cycles += seconds * c.frequency
 }

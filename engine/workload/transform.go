@@ -38,7 +38,7 @@ func (w *Workload) Batches(n int) ([]*Workload, error) {
 	if err := w.Finite("batches"); err != nil {
 		return nil, err
 	}
-	if n < 1 || n > w.Len() {
+	if n < 1 {
 		return nil, fmt.Errorf("cannot cut a batch of %d from %s", n, units.Plural(w.Len(), "job"))
 	}
 	batches := make([]*Workload, w.Len()/n)

@@ -121,7 +121,7 @@ func TestTransforms(t *testing.T) {
 
 	fails(t, "no jobs 2 to 5")(w.Slice(1, 5))
 	fails(t, "before it begins")(w.Window(2, 1))
-	fails(t, "batch of 5")(w.Batches(5))
+	fails(t, "batch of 0")(w.Batches(0))
 	fails(t, "positive")(w.Scale(1, math.NaN()))
 	fails(t, "1e+15")(w.Scale(1e20, 1))
 	fails(t, "100,000,000")(w.Repeated(MaxJobs/4 + 1))

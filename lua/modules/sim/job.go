@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -58,10 +59,33 @@ func liveField(name string, kind *bind.Kind, unit, doc string, value func(j *job
 	}}
 }
 
+// runningField declares a field of a running job. At other times, a column of the workload by that name shows.
 func runningField(name string, kind *bind.Kind, unit, doc string, value func(j *job) any) bind.Field[*job] {
-	return liveField(name, kind, unit, "While it runs: "+doc, func(j *job) any {
-		if j.JobState(j.id) != sim.Running {
+	what := "job." + name
+	return bind.Field[*job]{Name: name, Kind: kind, Unit: unit, Doc: "While it runs: " + doc, Get: func(j *job) any {
+		running := j.JobState(j.id) == sim.Running
+		if !running {
+			if cell, ok := j.cell(name); ok {
+				return cell
+			}
+		}
+		if err := j.changing(what); err != nil {
+			return err
+		}
+		if !running {
 			return nil
+		}
+		return value(j)
+	}}
+}
+
+// chosenField declares a field that a policy sets. To that policy, a column of the workload by that name shows.
+func chosenField(name, option, unit, doc string, value func(j *job) float64) bind.Field[*job] {
+	return fixedField(name, unit, doc, func(j *job) float64 {
+		if j.inside != nil && j.inside.option == option {
+			if column, ok := j.column(name); ok && column.Kind == frame.Number {
+				return column.Float(j.Row(j.id))
+			}
 		}
 		return value(j)
 	})
@@ -85,16 +109,17 @@ func number(x float64) any {
 
 var jobClass = &bind.Class[*job]{
 	Name: "sim.Job",
-	Doc:  "A job in a simulation. It keeps its identity, so it can be a table key. Each further column of the workload is a field too.",
+	Doc: "A job in a simulation. It keeps its identity, so it can be a table key. Each further column of the workload is a field too. " +
+		"One that shares its name with a field below can always be read with the prefix `recorded_`.",
 	Fields: []bind.Field[*job]{
 		fixedField("index", "", "Its position in the workload, from 1.", func(j *job) float64 { return float64(j.id + 1) }),
 		{Name: "id", Kind: bind.String, Doc: "Its id, which other jobs may share.", Get: func(j *job) any { return j.workload.ID(j.Row(j.id)) }},
 		fixedField("submit", "s", "When it was submitted.", func(j *job) float64 { return j.Submit(j.id) }),
 		fixedField("size", "", "The nodes of one copy.", func(j *job) float64 { return float64(j.Size(j.id)) }),
 		fixedField("limit", "s", "The time that it asked for.", func(j *job) float64 { return j.Limit(j.id) }),
-		fixedField("estimate", "s", "The time that schedulers plan with.", func(j *job) float64 { return j.Estimate(j.id) }),
+		chosenField("estimate", "estimate", "s", "The time that schedulers plan with.", func(j *job) float64 { return j.Estimate(j.id) }),
 		fixedField("runtime", "s", "The time that it truly needs, which a real scheduler would not know.", func(j *job) float64 { return j.Runtime(j.id) }),
-		fixedField("copies", "", "How many copies are to run.", func(j *job) float64 { return float64(j.Copies(j.id)) }),
+		chosenField("copies", "replicas", "", "How many copies are to run.", func(j *job) float64 { return float64(j.Copies(j.id)) }),
 		fixedField("need", "", "Its size times its copies.", func(j *job) float64 { return float64(j.Need(j.id)) }),
 		columnField("user", bind.String, "Who submitted it."),
 		columnField("app", bind.String, "Its application."),
@@ -126,22 +151,34 @@ var jobClass = &bind.Class[*job]{
 		}),
 		runningField("watts", bind.Number, "W", "what it adds to the machine's draw.", func(j *job) any { return number(j.WattsOf(j.id)) }),
 	},
-	Lookup: (*job).cell,
-	Names:  func(j *job) []string { return j.workload.Names() },
-	Entry:  bind.Any,
+	Lookup: func(j *job, name string) (any, bool) {
+		if cell, ok := j.cell(name); ok {
+			return cell, true
+		}
+		return j.cell(strings.TrimPrefix(name, "recorded_"))
+	},
+	Names: func(j *job) []string { return j.workload.Names() },
+	Entry: bind.Any,
 	String: func(j *job) string {
 		return fmt.Sprintf("job %d (id %s): %v, %s for up to %s", j.id+1, frame.Printable(j.workload.ID(j.Row(j.id))),
 			j.JobState(j.id), units.Plural(int(j.Size(j.id)), "node"), units.Format(j.Limit(j.id), "s"))
 	},
 }
 
-func (j *job) cell(name string) (any, bool) {
-	column, ok := j.columns[name]
+func (s *session) column(name string) (frame.Column, bool) {
+	column, ok := s.columns[name]
 	if !ok {
-		if column, ok = j.workload.Column(name); !ok {
-			return nil, false
+		if column, ok = s.workload.Column(name); ok {
+			s.columns[name] = column
 		}
-		j.columns[name] = column
+	}
+	return column, ok
+}
+
+func (j *job) cell(name string) (any, bool) {
+	column, ok := j.column(name)
+	if !ok {
+		return nil, false
 	}
 	return column.Value(j.Row(j.id)), true
 }

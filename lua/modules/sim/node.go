@@ -64,7 +64,12 @@ var nodeClass = &bind.Class[*node]{
 	Name: "sim.Node",
 	Doc:  "A node in a simulation. It keeps its identity, so it can be a table key. It also has the `fields` of its group; those of other groups are nil.",
 	Fields: []bind.Field[*node]{
-		{Name: "id", Doc: "Its number, from 1.", Number: func(n *node) float64 { return float64(n.id + 1) }},
+		{Name: "id", Kind: bind.Integer, Doc: "Its number, from 1.", Get: func(n *node) any {
+			if n.cachedByMix() {
+				return errCached("node.id")
+			}
+			return number(float64(n.id + 1))
+		}},
 		{Name: "group", Doc: "Its group's number, from 1.", Number: func(n *node) float64 { return float64(n.groupIndex() + 1) }},
 		{Name: "group_name", Kind: bind.String, Doc: "Its group's name.", Get: func(n *node) any { return n.group().Name }},
 		{Name: "idle_power", Unit: "W", Doc: "What it draws when idle.", Number: func(n *node) float64 { return n.group().IdlePower }},

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -53,15 +54,16 @@ func (s *session) ownNodes(value any) (nodeset.Set, error) {
 	return nodeset.Of(nil, ranks), nil
 }
 
-// inOrder lists the nodes. A cached frequency may not: it is asked once for all sets with the same mix of groups.
-func (set *nodeSet) inOrder() ([]int32, error) {
-	if err := set.session.changing("single nodes, their ids or their order"); err != nil {
-		return nil, err
+// inOrder lists the nodes. A cached frequency is asked once for all sets with the same mix of groups, so it sees
+// them group by group.
+func (set *nodeSet) inOrder() []int32 {
+	if s := set.session; set.listed == nil {
+		set.listed = s.List(set.nodes)
+		if s.cachedByMix() {
+			slices.SortStableFunc(set.listed, func(a, b int32) int { return cmp.Compare(s.Layout().Group(a), s.Layout().Group(b)) })
+		}
 	}
-	if set.listed == nil {
-		set.listed = set.session.List(set.nodes)
-	}
-	return set.listed, nil
+	return set.listed
 }
 
 func operator(name, doc string, combine func(dst, a, b nodeset.Set) nodeset.Set) bind.Method[*nodeSet] {
@@ -80,11 +82,7 @@ var nodeSetClass = &bind.Class[*nodeSet]{
 	Len:  func(set *nodeSet) (int, error) { return int(set.nodes.Len()), nil },
 	Item: nodeKind,
 	Index: func(_ *bind.Call, set *nodeSet, i int) (any, error) {
-		list, err := set.inOrder()
-		if err != nil {
-			return nil, err
-		}
-		return set.session.node(list[i]), nil
+		return set.session.node(set.inOrder()[i]), nil
 	},
 	Operators: []bind.Method[*nodeSet]{
 		operator("+", "The nodes that are in either.", nodeset.Union),
@@ -130,12 +128,12 @@ var nodeSetClass = &bind.Class[*nodeSet]{
 	}, {
 		Name: "list", Doc: "Gives the nodes as a list, in node order.", Returns: bind.ListOf(nodeKind),
 		Run: func(c *bind.Call, set *nodeSet) (any, error) {
-			ranks, err := set.inOrder()
+			ranks := set.inOrder()
 			list := c.L.CreateTable(len(ranks), 0)
 			for _, rank := range ranks {
 				list.Append(set.session.node(rank))
 			}
-			return list, err
+			return list, nil
 		},
 	}, {
 		Name: "where", Doc: "Gives the nodes that a function accepts.", Returns: nodeSetKind,
@@ -194,8 +192,9 @@ func (set *nodeSet) models() (any, error) {
 }
 
 func (set *nodeSet) where(keep bind.Callback) (any, error) {
-	ranks, err := set.inOrder()
+	ranks := set.inOrder()
 	var kept []int32
+	var err error
 	for i := 0; i < len(ranks) && err == nil; i++ {
 		var verdict lua.LValue
 		if verdict, err = keep.Call(set.session.node(ranks[i])); err == nil && lua.LVAsBool(verdict) {

@@ -150,7 +150,7 @@ var options = []bind.Param{
 	{Name: "backlog", Kind: bind.Whole("a number of jobs, from 1 to 100,000,000", 1, sim.MaxJobs), Doc: "Ignores submission times, and keeps this many jobs waiting."},
 	{Name: "stop", Doc: "Ends the run early. An endless workload needs it.", Kind: bind.Record(
 		bind.Param{Name: "time", Kind: period, Doc: "At this time."},
-		bind.Param{Name: "alive", Kind: bind.Share, Doc: "Once fewer than this share of the nodes have not died."},
+		bind.Param{Name: "alive", Kind: bind.Share, Doc: "Once fewer than this share of the nodes have not died. With 0, once no job fits on those that are left."},
 	)},
 	{Name: "measure", Doc: "The submissions that the means cover, so as to leave out warming up and cooling down.", Kind: bind.Record(
 		bind.Param{Name: "from", Kind: bind.Duration, Default: 0, Doc: "From this time on."},
@@ -175,6 +175,9 @@ func plainOptions(c *bind.Call) run.Options {
 		Profiles: bind.Get[*power.Profiles](c, "profiles"), Telemetry: bind.Get[*frame.Frame](c, "telemetry"),
 		NoIdleWear: !c.Bool("idle_wear"), Backlog: c.Int("backlog"), Budget: steps(c.Value("budget"), "watts"),
 		Stop: sim.Stop{Time: c.Record("stop").Float("time"), Alive: c.Record("stop").Float("alive")},
+	}
+	if stop := c.Record("stop"); stop != nil {
+		o.WholeLife = stop.Has("alive") && o.Stop.Alive == 0
 	}
 	o.Calendar, _ = c.Value("budget").(*power.Schedule)
 	if c.Has("partitions") {

@@ -232,6 +232,9 @@ func (s *session) checkPlacement(result lua.LValue, offered nodeset.Set, n int32
 	if err != nil {
 		return nil, err
 	}
+	if list, ok := value.([]any); ok {
+		value = list[:min(len(list), int(n))] // a list is in the policy's own order
+	}
 	chosen, err := s.ownNodes(value)
 	switch {
 	case err != nil:

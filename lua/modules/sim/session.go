@@ -141,6 +141,11 @@ func (s *session) changing(what string) error {
 	return nil
 }
 
+// cachedByMix reports whether a cached frequency is running, to which the nodes of one group are all alike.
+func (s *session) cachedByMix() bool {
+	return s.inside != nil && s.inside.cached && s.inside.option == "frequency"
+}
+
 func errCached(what string) error {
 	return fmt.Errorf("a cached policy may not read %s, since its answer is used again where that differs: leave out policy.cached", what)
 }

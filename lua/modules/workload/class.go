@@ -7,6 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"patina/engine/frame"
+	"patina/engine/report"
 	"patina/engine/suggest"
 	"patina/engine/workload"
 	"patina/engine/workload/trace"
@@ -100,7 +101,13 @@ var batches = method{
 	Example: someJobs + "print(#jobs:batches(300))",
 	Params:  []bind.Param{{Name: "n", Kind: bind.Count, Doc: "The jobs in each."}},
 	Returns: bind.ListOf(aWorkload),
-	Run:     func(c *bind.Call, w jobs) (any, error) { return w.Batches(c.Int("n")) },
+	Run: func(c *bind.Call, w jobs) (any, error) {
+		batches, err := w.Batches(c.Int("n"))
+		if err == nil && len(batches) == 0 {
+			report.Warnf(c.Context(), "there are no batches: one needs %d jobs, and the workload has %d", c.Int("n"), w.Len())
+		}
+		return batches, err
+	},
 }
 
 var where = method{

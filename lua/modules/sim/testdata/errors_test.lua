@@ -64,7 +64,9 @@ refuses("may not read s.now", { queue_order = reading(2, "now") })
 refuses("may not read job.state", { queue_order = reading(1, "state") })
 refuses("may not read node.health", { node_order = reading(1, "health") })
 refuses("may not read job.size", { frequency = reading(2, "size") })
-refuses("may not read single nodes", { frequency = reading(1, 1) })
+for _, field in ipairs({ "id", "health" }) do
+  refuses("may not read node." .. field, { frequency = policy.cached(function(nodes) return nodes[1][field] end) })
+end
 
 local function scheduling(text, decide, options)
   options = options or {}
