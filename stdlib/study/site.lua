@@ -1,0 +1,93 @@
+--- The jobs and the nodes of a study: the user's where they are given, and else ones that the screen calls assumed.
+local site = {}
+
+local USUAL_LOAD = 0.8
+local LONGEST = "120d"
+
+--- The flags that `site.jobs` reads, followed by a study's own.
+---@param most integer the default of --jobs
+---@param own table[]
+---@return table[]
+function site.flags(most, own)
+  return {
+    { name = "trace", type = "file", help = "a job log that workload.read takes; synthetic if left out" },
+    {
+      name = "nodes",
+      type = "count",
+      help = "the machine's size, in the unit of the jobs; else the log's, or a guess",
+    },
+    { name = "jobs", type = "count", default = most, help = "the most jobs to take from the log's first " .. LONGEST },
+    { name = "unit", choices = { "nodes", "cores", "gpus" }, help = "what sizes count; else the log's unit" },
+    { name = "columns", list = true, help = "the log's, as in size=gpu_num, or all the names if it has no header" },
+    { name = "dates", choices = { "dmy", "mdy" }, help = "the order in the log's dates, such as 03/04/2024" },
+    { name = "speed", type = "positive", help = "a node's operations per second, for Batsim profiles" },
+    { name = "seed", type = "integer", default = 1, help = "for all that is drawn at random" },
+    { name = "format", default = "png", choices = { "png", "svg", "pdf" }, help = "of the figures" },
+    unpack(own),
+  }
+end
+
+--- The widest job's size if such a machine could keep up with the log, and else one that is usually busy.
+---@param jobs workload.Workload
+---@return integer
+local function guess_size(jobs)
+  local log = jobs:frame()
+  local work = log:with("work", function(job) return job.size * job.runtime end):col("work"):sum()
+  local busy = work / math.max(log:col("submit"):max(), log:col("runtime"):max(), 1)
+  local widest = log:col("size"):max()
+  return busy <= widest and widest or math.ceil(busy / USUAL_LOAD)
+end
+
+--- The jobs to simulate and the size of their machine. It prints what was taken, and what was guessed.
+---@param args table<string, any> parsed with `site.flags`
+---@param synthetic_nodes integer the size of the machine without a log or --nodes
+---@return workload.Workload jobs, integer nodes
+function site.jobs(args, synthetic_nodes)
+  if not args.trace then
+    local nodes = args.nodes or synthetic_nodes
+    local jobs =
+      workload.generate({ jobs = args.jobs, nodes = nodes, load = 0.75, seed = args.seed }):window(0, LONGEST)
+    print(
+      ("The %s jobs, on %s nodes, are synthetic. Give your own with --trace FILE."):format(
+        patina.format(#jobs),
+        patina.format(nodes)
+      )
+    )
+    return jobs, nodes
+  end
+  local columns = {}
+  for i, item in ipairs(args.columns or {}) do
+    local field, name = item:match("^(.-)=(.+)$")
+    columns[field or i] = name or item
+  end
+  local log = workload.read(args.trace, { columns = columns, unit = args.unit, dates = args.dates, speed = args.speed })
+  local nodes = args.nodes or log.capacity or guess_size(log)
+  local jobs = log:window(0, LONGEST):slice(1, args.jobs)
+  print(
+    ("Jobs: %s of the log's %s, submitted over %s, on a machine of %s%s."):format(
+      patina.format(#jobs),
+      patina.format(#log),
+      patina.format(jobs[#jobs].submit, "s"),
+      patina.format(nodes),
+      (args.nodes or log.capacity) and "" or " (a guess: give the real size with --nodes)"
+    )
+  )
+  if log.unit ~= "nodes" then
+    print(("The log counts %s, and each is taken for a node."):format(log.unit))
+  end
+  local fitting = jobs:where(function(job) return job.size <= nodes end)
+  if #fitting == 0 then
+    cli.fail(("no job fits on a machine of %d: give a larger one with --nodes"):format(nodes))
+  elseif #fitting < #jobs then
+    print(("Left out, as wider than the machine: %s."):format(patina.format(#jobs - #fitting)))
+  end
+  return fitting, nodes
+end
+
+--- Saves a figure under --out, in the --format that was asked for.
+---@param args table<string, any>
+---@param name string
+---@param figure plot.Figure
+function site.save(args, name, figure) figure:save(cli.output(args, name .. "." .. args.format), { width = "7in" }) end
+
+return site
