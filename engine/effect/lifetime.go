@@ -44,7 +44,7 @@ func (w *Wear) Lifetime(record *sim.Record) Lifetime {
 			l.Wear += n.health - l.Health[node]
 			switch {
 			case w.groups[group].Aging == nil:
-			case busy == 0:
+			case busy == 0 && (worn == 0 || !w.groups[group].Aging.ReadsTemperature()): // heat wears out a node that does no work too
 				l.Unused++
 			case worn > 0:
 				l.Work += w.usage.Work.At(node) / worn

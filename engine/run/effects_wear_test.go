@@ -131,3 +131,13 @@ func TestATrainedModelFindsTheTemperatureOfTheNodeItLearnt(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyNodesWithoutAProjectionAreReportedAsLeftOut(t *testing.T) {
+	o := Options{Machine: machineOf(heatedGroup(2)), Workload: handJobs(handJob{runtime: 100})}
+	r := runByHand(t, o)
+	if r.wantFigures(figures{"lifetime_work": 1000}); r.warnings != "" {
+		t.Errorf("a node that wears out idle does no work, and is not left out: %s", r.warnings)
+	}
+	o.NoIdleWear = true
+	runByHand(t, o).wantWarning("leave out 1 node")
+}

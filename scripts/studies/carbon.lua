@@ -135,19 +135,20 @@ if runs:col("undone"):max() > 0 then
 end
 
 local source = args.trace and args.sweeps and "" or " (synthetic input)"
-local labelled = runs:with("label", function(row) return row.placement == "by id" and row.cap or nil end)
+local best_of_each_cap = runs:sort("carbon"):distinct("cap")
+local shown = frame.concat(runs:where({ front = true }), best_of_each_cap):distinct("cap", "placement")
 site.save(
   args,
   "front",
-  plot.pareto(labelled, {
+  plot.pareto(shown, {
     x = "wait",
     y = "carbon",
     by = "placement",
-    label = "label",
+    label = "cap",
     minimize = { "wait", "carbon" },
 
     ylabel = "carbon per node-hour",
-    title = "Caps and placements" .. source,
+    title = "The front, and each cap at its best placement" .. source,
   })
 )
 local panels = {}
