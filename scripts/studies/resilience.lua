@@ -2,36 +2,29 @@
 --
 -- After Simon and Dorband's paper on the resilience index, whose table 1 and figures 1 and 2 come first.
 local failure_log = require("study.failure_log")
+local paper = require("study.resilience_paper")
 local site = require("study.site")
 
 local args = cli.parse({
   about = "Find where replication beats checkpointing, and try both on a job log.",
   flags = site.flags(10000, {
-    {
-      name = "failures",
-      type = "file",
-      help = "outages (node, time, repair) or lifetimes (time, failed), for the law",
-    },
+    { name = "failures", type = "file", help = "outages (node, time, repair) or lifetimes (time, failed)" },
     { name = "where", help = "the rows of that file to fit, as in batch=old" },
     { name = "watched", type = "count", help = "the nodes that its outages cover, with those that never failed" },
     { name = "life-unit", choices = { "s", "min", "h", "d", "y" }, help = "of its lifetimes, if it does not say" },
     { name = "mttf", type = "duration", default = "5y", help = "of a node, without --failures" },
     { name = "checkpoint", type = "duration", default = "10m", help = "the time that one takes" },
     { name = "restart", type = "duration", default = "10m", help = "the time that one takes" },
-    {
-      name = "index",
-      type = "positive",
-      default = 10,
-      help = "jobs of the log below this resilience index get a copy",
-    },
+    { name = "index", type = "positive", default = 10, help = "jobs below this resilience index get a copy" },
+    { name = "length", type = "count", default = 20000, help = "of each run, in failures expected; at most 50000" },
   }),
 })
 if args.checkpoint <= 0 or args.mttf <= 0 then
   cli.fail("--checkpoint and --mttf must be above 0")
+elseif args.length > 50000 then
+  cli.fail("--length must be at most 50000, or a job could reach the limit on its attempts")
 end
 
-local HOUR = 3600
-local FAILURES = 20000 -- expected in one run: enough for a steady mean, and too few for a job to be given up
 local LARGEST = 2 ^ 21 -- machine to simulate
 local cost, restart, format = args.checkpoint, args.restart, patina.format
 
@@ -72,49 +65,16 @@ local function efficiency(copies, machine_mttf)
 end
 
 -- The paper's table and figures.
-local machines = frame.new({
-  system = { "ASCI White", "Lemieux", "Seaborg", "ASCI Q", "Google", "BlueGene/L" },
-  year = { 2002, 2004, 2007, 2002, 2004, 2006 },
-  cores = { 8192, 3016, 6656, 8192, 15000, 131072 },
-  mtbf = { 40, 9.7, 351, 6.5, 1.2, 147.8 },
-}, { columns = { "system", "year", "cores" }, units = { mtbf = "h" } })
-machines = machines
-  :with("core_mttf", function(m) return m.mtbf * m.cores end, { unit = "s" })
+local machines = paper
+  .machines()
   :with("interval", function(m) return best_interval(m.mtbf) end, { unit = "s" })
   :with("one_copy", function(m) return efficiency(1, m.mtbf) end, { unit = "share" })
   :with("two_copies", function(m) return efficiency(2, m.mtbf) end, { unit = "share" })
 print("\nThe paper's machines, with Daly's interval and the share of their time that would be useful")
 print(machines)
 machines:write(cli.output(args, "machines.csv"))
-
-local chances, indices = {}, {}
-for step = 0, 96 do
-  for m in machines:rows() do
-    local time = step * HOUR / 2
-    local failed = 1 - resilience.exponential({ mttf = m.mtbf }):survival(time)
-    chances[#chances + 1] = { system = m.system, time = time, failed = failed }
-  end
-  for _, delta in ipairs({ "10 s", "1 min", "5 min", "15 min", "30 min" }) do
-    local mttf = (step + 4) / 25 * HOUR
-    local task = resilience.task({ runtime = "2h", mttf = mttf, cost = delta, restart = delta })
-    indices[#indices + 1] = { checkpoint = delta, MTTF = mttf, index = task.index, interval = task.interval }
-  end
-end
-chances = frame.new(chances, { units = { time = "s", failed = "share" } })
-indices = frame.new(indices, { units = { MTTF = "s", interval = "s" } })
-site.save(
-  args,
-  "figure-1",
-  plot.line(chances, { x = "time", y = "failed", by = "system", ylabel = "chance of a failure" })
-)
-site.save(
-  args,
-  "figure-2",
-  plot.stack({
-    plot.line(indices, { x = "MTTF", y = "index", by = "checkpoint", title = "A task of 2 h, by checkpoint cost" }),
-    plot.line(indices, { x = "MTTF", y = "interval", by = "checkpoint", ylabel = "Daly's interval" }),
-  })
-)
+site.save(args, "figure-1", paper.figure_1())
+site.save(args, "figure-2", paper.figure_2())
 
 -- One job that fills the machine. By the model, only the whole machine's MTTF decides.
 local low, tipping = math.max(cost, restart) / 10, (cost + restart) * 100
@@ -140,7 +100,7 @@ local filled = sweep.run({
   over = { machine = machine_sizes, copies = { 1, 2 } },
   each = function(p)
     local size, mttf = p.machine.nodes, p.machine.mttf
-    local length = FAILURES * mttf / size
+    local length = args.length * mttf / size
     local r = sim.run({
       workload = workload.new({ { submit = 0, size = size / p.copies, runtime = 2 * length } }),
       nodes = size,
@@ -202,7 +162,8 @@ end
 site.save(args, "frontier", border)
 
 -- The log's jobs, for a fixed time: without checkpoints some would never end.
-local length = math.max(math.min(sim.run({ workload = jobs, nodes = nodes }).makespan, FAILURES * law.mttf / nodes), 1)
+local length =
+  math.max(math.min(sim.run({ workload = jobs, nodes = nodes }).makespan, args.length * law.mttf / nodes), 1)
 local accounts = sweep.run({
   over = { protection = { "none", "checkpoints", "copies", "checkpoints and copies" } },
   each = function(p)
