@@ -19,8 +19,8 @@ var layers = []struct {
 	neighbours bool
 }{
 	{"docs scripts stdlib", false},
-	{"engine/bench engine/codec engine/files engine/frame engine/nodeset engine/realdata engine/report " +
-		"engine/stats engine/suggest engine/units engine/version", true},
+	{"engine/bench engine/codec engine/files engine/frame engine/interrupt engine/nodeset engine/realdata " +
+		"engine/report engine/stats engine/suggest engine/units engine/version", true},
 	{"engine/aging engine/gp engine/power engine/resilience engine/thermal engine/workload", true},
 	{"engine/machine engine/plot engine/replica engine/sim engine/sweep", false},
 	{"engine/effect engine/sched", false},

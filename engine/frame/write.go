@@ -2,6 +2,7 @@ package frame
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	"patina/engine/files"
 	"patina/engine/frame/table"
+	"patina/engine/interrupt"
 	"patina/engine/suggest"
 )
 
@@ -20,7 +22,7 @@ func Formats() []string { return []string{"csv", "tsv", "json", "jsonl", "markdo
 
 // Write saves the frame in the format that the path's extension names: .csv, .tsv, .json, .jsonl, .md or .tex.
 // A further .gz, .zst or .xz compresses it.
-func (f *Frame) Write(path string) error {
+func (f *Frame) Write(ctx context.Context, path string) error {
 	format := strings.TrimPrefix(files.Extension(path), ".")
 	switch format {
 	case "md":
@@ -31,7 +33,7 @@ func (f *Frame) Write(path string) error {
 	default:
 		return fmt.Errorf("cannot write %s: the name must end in .csv, .tsv, .json, .jsonl, .md or .tex", path)
 	}
-	return files.Write(path, func(w io.Writer) error { return f.Encode(w, format) })
+	return files.Write(path, func(w io.Writer) error { return f.Encode(interrupt.Writer(ctx, w), format) })
 }
 
 // Encode writes the frame in one of Formats.
@@ -85,7 +87,9 @@ func (f *Frame) writeDelimited(out *bufio.Writer, separator byte) {
 			}
 			_, _ = out.WriteString(cell)
 		}
-		_ = out.WriteByte('\n')
+		if out.WriteByte('\n') != nil {
+			return // Flush reports it
+		}
 	}
 }
 
@@ -109,7 +113,9 @@ func (f *Frame) writeJSON(out *bufio.Writer, open, between, end string) {
 			_, _ = out.WriteString(opening + keys[i] + c.jsonCell(row))
 			opening = ","
 		}
-		_ = out.WriteByte('}')
+		if out.WriteByte('}') != nil {
+			return
+		}
 	}
 	_, _ = out.WriteString(end)
 }

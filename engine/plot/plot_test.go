@@ -46,7 +46,7 @@ func mustDraw(t testing.TB, k kind, f *frame.Frame, o Options) *Figure {
 func saved(t testing.TB, f *Figure, name string, size Size) []byte {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	if err := f.Save(path, size); err != nil {
+	if err := f.Save(t.Context(), path, size); err != nil {
 		t.Fatal(err)
 	}
 	data, err := os.ReadFile(path)
@@ -220,8 +220,8 @@ func TestLimits(t *testing.T) {
 	_, tooManyPanels := Stack(figure, slices.Repeat([]*Figure{figure}, 8)...)
 	for want, err := range map[string]error{
 		"room for 200": tooManySeries, "10,000 bins": tooManyBins, "8 panels": tooManyPanels,
-		"1 to 50 inches": figure.Save("a.png", Size{Width: 50.1}), "64 million": figure.Save("a.png", Size{8, 8, 1001}),
-		".png, .svg or .pdf": figure.Save("a.gif", Size{}),
+		"1 to 50 inches": figure.Save(t.Context(), "a.png", Size{Width: 50.1}), "64 million": figure.Save(t.Context(), "a.png", Size{8, 8, 1001}),
+		".png, .svg or .pdf": figure.Save(t.Context(), "a.gif", Size{}),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

@@ -3,6 +3,7 @@ package plot
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"patina/engine/files"
+	"patina/engine/interrupt"
 )
 
 // A Size is that of a saved figure. What is 0 is chosen to suit the rest.
@@ -46,7 +48,7 @@ func (s Size) complete(panels int) (Size, error) {
 }
 
 // Save draws the figure in the format that the path's extension names: .png, .svg or .pdf.
-func (f *Figure) Save(path string, size Size) error {
+func (f *Figure) Save(ctx context.Context, path string, size Size) error {
 	size, err := size.complete(len(f.Panels))
 	if err != nil {
 		return err
@@ -55,7 +57,17 @@ func (f *Figure) Save(path string, size Size) error {
 	if !slices.Contains([]string{".png", ".svg", ".pdf"}, format) {
 		return fmt.Errorf("cannot write %s: the name must end in .png, .svg or .pdf", path)
 	}
-	return files.Write(path, func(w io.Writer) error { return f.encode(w, format, size) })
+	picture, err := interrupt.Await(ctx, func() (*bytes.Buffer, error) {
+		var picture bytes.Buffer
+		return &picture, f.encode(&picture, format, size)
+	})
+	if err != nil {
+		return err
+	}
+	return files.Write(path, func(w io.Writer) error {
+		_, err := picture.WriteTo(w)
+		return err
+	})
 }
 
 func (f *Figure) encode(w io.Writer, format string, size Size) error {

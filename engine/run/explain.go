@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"strconv"
 
 	"patina/engine/frame"
 	"patina/engine/nodeset"
@@ -61,7 +62,8 @@ type inquiry struct {
 type occupant struct{ from, to, nodes, job float64 }
 
 func (r *Result) newInquiry(index int) *inquiry {
-	e := &inquiry{Result: r, job: float64(index), watts: math.NaN(), nodes: nodeset.Range(0, int32(r.Nodes().Len()))}
+	nodes, _ := strconv.ParseUint(r.setting("nodes"), 10, 31) // the table of a large machine would take gigabytes
+	e := &inquiry{Result: r, job: float64(index), watts: math.NaN(), nodes: nodeset.Range(0, int32(nodes))}
 	if names, ok := r.Jobs().Lookup("partition"); ok && len(r.partitions) > 0 {
 		e.partition = names.Text(index - 1)
 		e.nodes, _ = nodeset.Parse(r.partitions[e.partition])

@@ -1,15 +1,18 @@
 package run
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"patina/engine/codec"
 	"patina/engine/frame"
+	"patina/engine/interrupt"
 	"patina/engine/units"
 )
 
@@ -19,6 +22,7 @@ type Result struct {
 	settings   []Setting
 	partitions map[string]string // the nodes of each
 	tables     [tableCount]func() *frame.Frame
+	made       [tableCount]atomic.Bool // as far as Table knows
 }
 
 const (
@@ -72,6 +76,22 @@ func (r *Result) setting(name string) string {
 		return r.settings[i].Value
 	}
 	return ""
+}
+
+// Table returns the table of that name: "jobs", "spans", "nodes", "timeline" or "outages". Unlike the methods for each,
+// it does not wait for a large one to be made once ctx has ended.
+func (r *Result) Table(ctx context.Context, name string) (*frame.Frame, error) {
+	i := slices.Index([]string{jobsTable: "jobs", "spans", "nodes", "timeline", "outages"}, name)
+	switch {
+	case i < 0:
+		return nil, fmt.Errorf("a result has no table %q", name)
+	case r.made[i].Load():
+		return r.tables[i](), nil
+	}
+	return interrupt.Await(ctx, func() (*frame.Frame, error) {
+		defer r.made[i].Store(true)
+		return r.tables[i](), nil
+	})
 }
 
 // Jobs returns a row for each job, in workload order.

@@ -3,6 +3,7 @@ package run
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"patina/engine/effect"
 	"patina/engine/frame"
@@ -138,9 +139,10 @@ func (t *tabulator) nodes() *frame.Frame {
 		off[outage.Node] += min(outage.To, r.End) - outage.From
 	}
 	groups := t.machine.Groups()
+	blank := sync.OnceValue(func() []float64 { return missing(int(layout.Len())) })
 	byNode := func(name, unit string, applies bool, value func(node int32) float64) frame.Column {
 		if !applies {
-			return frame.Numbers(name, missing(int(layout.Len()))).WithUnit(unit)
+			return frame.Numbers(name, blank()).WithUnit(unit)
 		}
 		return numbers(name, unit, int(layout.Len()), func(id int) float64 { return value(layout.Node(int32(id))) })
 	}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"math"
@@ -8,13 +9,14 @@ import (
 
 	"patina/engine/files"
 	"patina/engine/frame"
+	"patina/engine/interrupt"
 	"patina/engine/nodeset"
 	"patina/engine/sim"
 )
 
 // Write saves the result in a folder: each table and the summary as CSV, the jobs also as Batsim's out_jobs.csv, and
 // the settings as JSON.
-func (r *Result) Write(folder string) error {
+func (r *Result) Write(ctx context.Context, folder string) error {
 	for _, file := range []struct {
 		name  string
 		table func() *frame.Frame
@@ -22,7 +24,11 @@ func (r *Result) Write(folder string) error {
 		{"summary", r.Summary}, {"jobs", r.Jobs}, {"spans", r.Spans}, {"nodes", r.Nodes}, {"timeline", r.Timeline},
 		{"outages", r.Outages}, {"out_jobs", r.batsimJobs},
 	} {
-		if err := file.table().Write(filepath.Join(folder, file.name+".csv")); err != nil {
+		table, err := interrupt.Await(ctx, func() (*frame.Frame, error) { return file.table(), nil })
+		if err != nil {
+			return err
+		}
+		if err := table.Write(ctx, filepath.Join(folder, file.name+".csv")); err != nil {
 			return err
 		}
 	}

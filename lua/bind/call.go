@@ -7,6 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"patina/engine/interrupt"
 	"patina/lua/vm"
 )
 
@@ -17,13 +18,31 @@ type Call struct {
 	L *lua.LState
 
 	binding *binding
+	awaited context.Context // set while work runs on another goroutine, and for good if that was abandoned
 }
 
 // State is the Lua state that made the call.
 func (c *Call) State() *vm.State { return c.binding.state }
 
 // Context ends on Ctrl-C, and carries the reporter of warnings and progress.
-func (c *Call) Context() context.Context { return c.binding.state.Context() }
+func (c *Call) Context() context.Context {
+	if c.awaited != nil {
+		return c.awaited
+	}
+	return c.binding.state.Context()
+}
+
+// Await lets Ctrl-C end the call at once, during work that takes no context: see interrupt.Await.
+// The work may read the call's Go values and its context, but must not touch Lua.
+func (c *Call) Await(work func() (any, error)) (any, error) {
+	ctx := c.Context()
+	c.awaited = ctx
+	result, err := interrupt.Await(ctx, work)
+	if ctx.Err() == nil {
+		c.awaited = nil
+	}
+	return result, err
+}
 
 func (b *binding) acquire(L *lua.LState, params, options []Param) *Call {
 	var call *Call
@@ -39,6 +58,9 @@ func (b *binding) acquire(L *lua.LState, params, options []Param) *Call {
 }
 
 func (b *binding) release(call *Call) {
+	if call.awaited != nil {
+		return // abandoned work may still read it
+	}
 	clear(call.slots)
 	b.spare = append(b.spare, call)
 }

@@ -10,20 +10,25 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"patina/engine/files"
+	"patina/engine/interrupt"
 )
 
 // A saved file is this line, the SHA-256 of the rest, and what EncodeData gives, which begins with its version.
 const signature = "Patina saved value\n"
 
 // Save writes a value without functions to a file.
-func Save(L *lua.LState, path string, value lua.LValue) error {
-	data, err := EncodeData(L, "value", value)
+func Save(ctx context.Context, L *lua.LState, path string, value lua.LValue) error {
+	parcel, err := newPacker(L, true).pack([]Root{{"value", value}})
+	if err != nil {
+		return err
+	}
+	data, err := interrupt.Await(ctx, parcel.MarshalBinary) // which makes a result's tables
 	if err != nil {
 		return err
 	}
 	sum := sha256.Sum256(data)
 	return files.Write(path, func(w io.Writer) error {
-		_, err := io.Copy(w, io.MultiReader(bytes.NewBufferString(signature), bytes.NewReader(sum[:]), bytes.NewReader(data)))
+		_, err := io.Copy(interrupt.Writer(ctx, w), io.MultiReader(bytes.NewBufferString(signature), bytes.NewReader(sum[:]), bytes.NewReader(data)))
 		return err
 	})
 }

@@ -67,7 +67,7 @@ var post = &bind.Module{
 			return results, err
 		}, "first", "a", "b"),
 		function("save", func(c *bind.Call) (any, error) {
-			return nil, Save(c.L, c.Raw("path").String(), c.Raw("value"))
+			return nil, Save(c.Context(), c.L, c.Raw("path").String(), c.Raw("value"))
 		}, "path", "value"),
 		function("load", func(c *bind.Call) (any, error) { return Load(c.Context(), c.L, c.Raw("path").String()) }, "path"),
 	},

@@ -21,7 +21,7 @@ func Write(ctx context.Context, path string, w *workload.Workload) error {
 	var write func(context.Context, io.Writer, *workload.Workload) error
 	switch files.Extension(path) {
 	case ".csv", ".tsv":
-		return asTable(w).Write(path)
+		return asTable(w).Write(ctx, path)
 	case ".swf":
 		write = writeSWF
 	case ".json":

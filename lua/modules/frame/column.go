@@ -28,16 +28,17 @@ var columnClass = &bind.Class[*frame.Column]{
 		statistic("std", "Gives the sample standard deviation.", frame.Column.Std),
 		statistic("min", "Gives the least number.", frame.Column.Min),
 		statistic("max", "Gives the greatest number.", frame.Column.Max),
-		statistic("median", "Gives the median.", func(c frame.Column) float64 { return c.Quantile(0.5) }),
+		{
+			Name: "median", Doc: "Gives the median.", Example: runs + `print(runs:col("wait"):median())`, Returns: bind.Number,
+			Run: func(call *bind.Call, c *frame.Column) (any, error) { return quantile(call, c, 0.5) },
+		},
 		{
 			Name:    "quantile",
 			Doc:     "Gives the number below which a share of the cells lie. It interpolates as R and NumPy do by default.",
 			Example: runs + `print(runs:col("wait"):quantile(0.95))`,
 			Params:  []bind.Param{{Name: "q", Kind: bind.Share, Doc: "The share."}},
 			Returns: bind.Number,
-			Run: func(call *bind.Call, c *frame.Column) (any, error) {
-				return measure(c, func(c frame.Column) float64 { return c.Quantile(call.Float("q")) })
-			},
+			Run:     func(call *bind.Call, c *frame.Column) (any, error) { return quantile(call, c, call.Float("q")) },
 		},
 		{
 			Name:    "count",
@@ -51,7 +52,9 @@ var columnClass = &bind.Class[*frame.Column]{
 			Doc:     "Lists the values that occur, in order of appearance.",
 			Example: runs + `print(table.concat(runs:col("rule"):distinct(), " "))`,
 			Returns: bind.ListOf(aCell),
-			Run:     func(_ *bind.Call, c *frame.Column) (any, error) { return cellsOf(c.Distinct()), nil },
+			Run: func(call *bind.Call, c *frame.Column) (any, error) {
+				return call.Await(func() (any, error) { return cellsOf(c.Distinct()), nil })
+			},
 		},
 		{
 			Name:    "list",
@@ -68,6 +71,10 @@ func statistic(name, doc string, of func(frame.Column) float64) bind.Method[*fra
 		Name: name, Doc: doc, Example: runs + `print(runs:col("wait"):` + name + `())`, Returns: bind.Number,
 		Run: func(_ *bind.Call, c *frame.Column) (any, error) { return measure(c, of) },
 	}
+}
+
+func quantile(call *bind.Call, c *frame.Column, q float64) (any, error) {
+	return call.Await(func() (any, error) { return measure(c, func(c frame.Column) float64 { return c.Quantile(q) }) })
 }
 
 func measure(c *frame.Column, of func(frame.Column) float64) (any, error) {

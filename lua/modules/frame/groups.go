@@ -1,10 +1,12 @@
 package frame
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"patina/engine/frame"
+	"patina/engine/interrupt"
 	"patina/lua/bind"
 )
 
@@ -47,7 +49,7 @@ var summaries = bind.Param{
 func summarize(c *bind.Call, g *frame.Groups) (any, error) {
 	columns := g.Keys().Columns()
 	for _, pair := range c.Map("summaries") {
-		column, err := summaryColumn(g, pair)
+		column, err := summaryColumn(c.Context(), g, pair)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +58,7 @@ func summarize(c *bind.Call, g *frame.Groups) (any, error) {
 	return frame.New(columns...)
 }
 
-func summaryColumn(g *frame.Groups, pair bind.Pair) (frame.Column, error) {
+func summaryColumn(ctx context.Context, g *frame.Groups, pair bind.Pair) (frame.Column, error) {
 	if fn, ok := pair.Value.(bind.Callback); ok {
 		return computed(pair.Name, g.Len(), fn, func(group int) any { return g.Frame(group) })
 	}
@@ -64,7 +66,7 @@ func summaryColumn(g *frame.Groups, pair bind.Pair) (frame.Column, error) {
 	if err != nil {
 		return frame.Column{}, fmt.Errorf("%s: %w", pair.Name, err)
 	}
-	return g.Summary(summary)
+	return interrupt.Await(ctx, func() (frame.Column, error) { return g.Summary(summary) })
 }
 
 func toSummary(name string, parts []any) (frame.Summary, error) {

@@ -81,7 +81,9 @@ var frameClass = &bind.Class[*frame.Frame]{
 			Name: "distinct", Doc: "Keeps the first of the rows that agree in some columns.", Example: runs + `print(runs:distinct("rule"))`,
 			Params:  []bind.Param{{Name: "names", Kind: someNames, Variadic: true, Optional: true, Doc: "The columns; all, if left out."}},
 			Returns: aFrame,
-			Run:     func(c *bind.Call, f *frame.Frame) (any, error) { return f.Distinct(flatten[string](c, "names")...) },
+			Run: func(c *bind.Call, f *frame.Frame) (any, error) {
+				return c.Await(func() (any, error) { return f.Distinct(flatten[string](c, "names")...) })
+			},
 		},
 		{
 			Name: "rename", Doc: "Renames columns.", Example: runs + `print(runs:rename{ rule = "scheduler" })`,
@@ -111,7 +113,9 @@ var frameClass = &bind.Class[*frame.Frame]{
 		{
 			Name: "describe", Doc: "Gives a row for each column, with its kind and the spread of its values.",
 			Example: runs + `print(runs:describe())`, Returns: aFrame,
-			Run: func(_ *bind.Call, f *frame.Frame) (any, error) { return f.Describe(), nil },
+			Run: func(c *bind.Call, f *frame.Frame) (any, error) {
+				return c.Await(func() (any, error) { return f.Describe(), nil })
+			},
 		},
 		{
 			Name: "join",
@@ -128,7 +132,9 @@ var frameClass = &bind.Class[*frame.Frame]{
 			}},
 			Returns: aFrame,
 			Run: func(c *bind.Call, f *frame.Frame) (any, error) {
-				return f.Join(bind.Get[*frame.Frame](c, "other"), c.Strings("keys"), c.String("unmatched") == "keep")
+				return c.Await(func() (any, error) {
+					return f.Join(bind.Get[*frame.Frame](c, "other"), c.Strings("keys"), c.String("unmatched") == "keep")
+				})
 			},
 		},
 		{
@@ -145,7 +151,9 @@ var frameClass = &bind.Class[*frame.Frame]{
 			},
 			Returns: aFrame,
 			Run: func(c *bind.Call, f *frame.Frame) (any, error) {
-				return f.Pivot(c.Strings("rows"), c.Strings("columns"), c.String("values"), c.String("statistic"))
+				return c.Await(func() (any, error) {
+					return f.Pivot(c.Strings("rows"), c.Strings("columns"), c.String("values"), c.String("statistic"))
+				})
 			},
 		},
 		{
@@ -158,7 +166,7 @@ var frameClass = &bind.Class[*frame.Frame]{
 			},
 			Returns: aFrame,
 			Run: func(c *bind.Call, f *frame.Frame) (any, error) {
-				return f.Unpivot(c.Strings("columns"), c.String("names"), c.String("values"))
+				return c.Await(func() (any, error) { return f.Unpivot(c.Strings("columns"), c.String("names"), c.String("values")) })
 			},
 		},
 		{
@@ -194,7 +202,9 @@ func byNames[T any](name, doc, example string, returns *bind.Kind, run func(*fra
 	return method{
 		Name: name, Doc: doc, Example: runs + "print(runs:" + example + ")", Returns: returns,
 		Params: []bind.Param{{Name: "names", Kind: someNames, Variadic: true, Doc: "Columns, or lists of them."}},
-		Run:    func(c *bind.Call, f *frame.Frame) (any, error) { return run(f, flatten[string](c, "names")...) },
+		Run: func(c *bind.Call, f *frame.Frame) (any, error) {
+			return c.Await(func() (any, error) { return run(f, flatten[string](c, "names")...) })
+		},
 	}
 }
 
@@ -259,5 +269,5 @@ func write(c *bind.Call, f *frame.Frame) (result any, err error) {
 			return nil, err
 		}
 	}
-	return nil, f.Write(c.String("path"))
+	return nil, f.Write(c.Context(), c.String("path"))
 }

@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"patina/engine/frame"
+	"patina/engine/interrupt"
 	"patina/lua/bind"
 )
 
@@ -206,9 +207,9 @@ func formatted(c *bind.Call, f *frame.Frame) (any, error) {
 		if c.Has("rows") {
 			rows = c.Int("rows")
 		}
-		return f.Layout(c.Int("width"), rows), nil
+		return c.Await(func() (any, error) { return f.Layout(c.Int("width"), rows), nil })
 	}
 	var text strings.Builder
-	err := f.Encode(&text, c.String("format"))
+	err := f.Encode(interrupt.Writer(c.Context(), &text), c.String("format"))
 	return text.String(), err
 }

@@ -17,7 +17,9 @@ var save = bind.Function{
 		{Name: "path", Kind: bind.Path, Doc: "The file, which is replaced whole or not at all."},
 		{Name: "value", Kind: bind.Any, Doc: "What to keep."},
 	},
-	Run: func(c *bind.Call) (any, error) { return nil, ship.Save(c.L, c.String("path"), c.Raw("value")) },
+	Run: func(c *bind.Call) (any, error) {
+		return nil, ship.Save(c.Context(), c.L, c.String("path"), c.Raw("value"))
+	},
 }
 
 var load = bind.Function{

@@ -51,7 +51,7 @@ var figureClass = &bind.Class[*plot.Figure]{
 			},
 			Returns: bind.String,
 			Run: func(c *bind.Call, f *plot.Figure) (any, error) {
-				return f.Chart(c.Int("width"), c.Int("height"), c.Bool("color")), nil
+				return c.Await(func() (any, error) { return f.Chart(c.Int("width"), c.Int("height"), c.Bool("color")), nil })
 			},
 		},
 	},
@@ -97,5 +97,5 @@ func save(c *bind.Call, f *plot.Figure) (any, error) {
 	}
 	dpi = cmp.Or(c.Float("dpi"), dpi)
 	size := plot.Size{Width: width.inches + width.pixels/dpi, Height: height.inches + height.pixels/dpi, DPI: dpi}
-	return nil, f.Save(c.String("path"), size)
+	return nil, f.Save(c.Context(), c.String("path"), size)
 }

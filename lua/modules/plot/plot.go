@@ -114,7 +114,9 @@ func (k kind) function() bind.Function {
 		Name: k.name, Doc: k.doc, Example: runs + "print(plot." + k.name + "(runs, " + k.example + "))",
 		Params:  []bind.Param{{Name: "data", Kind: aFrame, Doc: "The rows to draw."}},
 		Options: slices.Concat(k.options, commonOptions), Returns: aFigure,
-		Run: func(c *bind.Call) (any, error) { return k.run(c, bind.Get[*frame.Frame](c, "data")) },
+		Run: func(c *bind.Call) (any, error) {
+			return c.Await(func() (any, error) { return k.run(c, bind.Get[*frame.Frame](c, "data")) })
+		},
 	}
 }
 
@@ -132,9 +134,9 @@ func ofResult[T any](k kind, columns string, frameOf func(T) *frame.Frame) bind.
 	}}
 	f.Run = func(c *bind.Call) (any, error) {
 		if r, ok := c.Value("result").(T); ok {
-			return k.run(c, frameOf(r))
+			return c.Await(func() (any, error) { return k.run(c, frameOf(r)) })
 		}
-		return k.run(c, bind.Get[*frame.Frame](c, "result"))
+		return c.Await(func() (any, error) { return k.run(c, bind.Get[*frame.Frame](c, "result")) })
 	}
 	return f
 }

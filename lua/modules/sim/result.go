@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"patina/engine/frame"
 	"patina/engine/run"
 	"patina/lua/bind"
 )
@@ -13,19 +12,21 @@ func resultFields() []bind.Field[*run.Result] {
 			Name: f.Name, Unit: f.Unit, Doc: f.Doc, Number: func(r *run.Result) float64 { return r.Figure(f.Name) },
 		})
 	}
-	table := func(name, doc string, get func(*run.Result) *frame.Frame) bind.Field[*run.Result] {
-		return bind.Field[*run.Result]{Name: name, Kind: frameKind, Doc: doc, Get: func(r *run.Result) any { return get(r) }}
+	table := func(name, doc string) bind.Field[*run.Result] {
+		return bind.Field[*run.Result]{
+			Name: name, Kind: frameKind, Doc: doc,
+			Read: func(c *bind.Call, r *run.Result) (any, error) { return r.Table(c.Context(), name) },
+		}
 	}
 	return append(fields,
 		table("jobs", "A row for each job, in workload order: the workload's columns, and `start` (the first), `finish, wait, "+
-			"state, nodes, frequency, cap, energy, attempts, reason`. A workload column of one of these names gets the prefix `recorded_`.",
-			(*run.Result).Jobs),
+			"state, nodes, frequency, cap, energy, attempts, reason`. A workload column of one of these names gets the prefix `recorded_`."),
 		table("spans", "A row for each stretch that one copy of a job ran at one operating point: "+
-			"`job, attempt, copy, from, to, nodes, frequency, cap, watts, outcome`.", (*run.Result).Spans),
-		table("nodes", "A row for each node: `id, group, health, busy_time, work, energy, projected_life`.", (*run.Result).Nodes),
+			"`job, attempt, copy, from, to, nodes, frequency, cap, watts, outcome`."),
+		table("nodes", "A row for each node: `id, group, health, busy_time, work, energy, projected_life`."),
 		table("timeline", "A row for each change, which holds from then on: `time, busy, queued, alive` (neither down nor dead), "+
-			"`power, down` and, if there is one, `budget`.", (*run.Result).Timeline),
-		table("outages", "A row for each time that a node was down or dead: `node, from, to, cause`.", (*run.Result).Outages),
+			"`power, down` and, if there is one, `budget`."),
+		table("outages", "A row for each time that a node was down or dead: `node, from, to, cause`."),
 		bind.Field[*run.Result]{Name: "settings", Kind: bind.MapOf(bind.String), Doc: "The run's options, in words.", Get: func(r *run.Result) any {
 			var settings bind.Ordered
 			for _, s := range r.Settings() {
@@ -59,13 +60,15 @@ print(result.mean_wait, result.jobs:col("wait"):quantile(0.9))`,
 print(result:explain(result.jobs:sort("-wait")[1].index))`,
 		Params:  []bind.Param{{Name: "index", Kind: bind.Count, Doc: "The job's position in the workload."}},
 		Returns: frameKind,
-		Run:     func(c *bind.Call, r *run.Result) (any, error) { return r.Explain(c.Int("index")) },
+		Run: func(c *bind.Call, r *run.Result) (any, error) {
+			return c.Await(func() (any, error) { return r.Explain(c.Int("index")) })
+		},
 	}, {
 		Name: "write",
 		Doc: "Saves the summary and each frame as CSV, the jobs also as Batsim's `out_jobs.csv`, " +
 			"and the settings as `settings.json`.",
 		Example: `sim.run{ workload = workload.generate{ jobs = 100, nodes = 64 } }:write("first-run")`,
 		Params:  []bind.Param{{Name: "dir", Kind: bind.Path, Doc: "The folder, which is made if need be."}},
-		Run:     func(c *bind.Call, r *run.Result) (any, error) { return nil, r.Write(c.String("dir")) },
+		Run:     func(c *bind.Call, r *run.Result) (any, error) { return nil, r.Write(c.Context(), c.String("dir")) },
 	}},
 }

@@ -88,7 +88,7 @@ var interval = bind.Function{
 		bind.Param{Name: "high", Kind: bind.Number, Doc: "The upper bound."},
 		bind.Param{Name: "n", Kind: bind.Natural, Doc: "How many values there are."},
 	), aFrame),
-	Run: runInterval,
+	Run: func(c *bind.Call) (any, error) { return c.Await(func() (any, error) { return runInterval(c) }) },
 }
 
 func runInterval(c *bind.Call) (any, error) {

@@ -7,6 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"patina/engine/frame"
+	"patina/engine/interrupt"
 	"patina/engine/report"
 	"patina/engine/suggest"
 	"patina/engine/workload"
@@ -102,7 +103,7 @@ var batches = method{
 	Params:  []bind.Param{{Name: "n", Kind: bind.Count, Doc: "The jobs in each."}},
 	Returns: bind.ListOf(aWorkload),
 	Run: func(c *bind.Call, w jobs) (any, error) {
-		batches, err := w.Batches(c.Int("n"))
+		batches, err := interrupt.Await(c.Context(), func() ([]jobs, error) { return w.Batches(c.Int("n")) })
 		if err == nil && len(batches) == 0 {
 			report.Warnf(c.Context(), "there are no batches: one needs %d jobs, and the workload has %d", c.Int("n"), w.Len())
 		}
@@ -176,7 +177,7 @@ var with = method{
 		if err != nil {
 			return nil, err
 		}
-		return w.With(column)
+		return c.Await(func() (any, error) { return w.With(column) })
 	},
 }
 
@@ -198,7 +199,9 @@ var scale = method{
 		{Name: "load", Kind: bind.Positive, Default: 1, Doc: "Divides the gaps between submissions, so 2 halves them."},
 	},
 	Returns: aWorkload,
-	Run:     func(c *bind.Call, w jobs) (any, error) { return w.Scale(c.Float("runtime"), c.Float("load")) },
+	Run: func(c *bind.Call, w jobs) (any, error) {
+		return c.Await(func() (any, error) { return w.Scale(c.Float("runtime"), c.Float("load")) })
+	},
 }
 
 var prefill = method{
@@ -221,7 +224,7 @@ var repeated = method{
 		if !c.Has("n") {
 			return w.Forever()
 		}
-		return w.Repeated(c.Int("n"))
+		return c.Await(func() (any, error) { return w.Repeated(c.Int("n")) })
 	},
 }
 
@@ -244,11 +247,11 @@ var recordedTimeline = method{
 		"Each row holds from its time on. Without recorded starts it has no rows.",
 	Example: "print(workload.new{ { submit = 0, size = 2, runtime = 60, recorded_start = 30 } }:recorded_timeline())",
 	Returns: aFrame,
-	Run: func(_ *bind.Call, w jobs) (any, error) {
+	Run: func(c *bind.Call, w jobs) (any, error) {
 		if err := w.Finite("a timeline"); err != nil {
 			return nil, err
 		}
-		return w.RecordedTimeline(), nil
+		return c.Await(func() (any, error) { return w.RecordedTimeline(), nil })
 	},
 }
 

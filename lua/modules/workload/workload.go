@@ -35,7 +35,7 @@ var fromRows = bind.Function{
 			return nil, err
 		}
 		warnOfMisspeltLimit(c, columns)
-		return workload.New(columns...)
+		return c.Await(func() (any, error) { return workload.New(columns...) })
 	},
 }
 
