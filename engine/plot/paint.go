@@ -26,6 +26,7 @@ type painter struct {
 	dpi    float64
 	canvas draw.Canvas
 	taken  []vg.Rectangle // by labels, and by the dots that have them
+	lines  [][]vg.Point   // which labels keep off where they can
 }
 
 // Plot implements gonum's plot.Plotter.
@@ -125,7 +126,9 @@ func (p *painter) line(l *layer) {
 		}
 	}
 	for _, path := range p.paths(l, columns) {
-		p.canvas.StrokeLines(style, p.canvas.ClipLinesXY(p.placeAll(path))...)
+		visible := p.canvas.ClipLinesXY(p.placeAll(path))
+		p.canvas.StrokeLines(style, visible...)
+		p.lines = append(p.lines, visible...)
 		if len(path) == 1 && path[0].inside() {
 			drawDot(p.canvas, p.place(path[0]), style.Width, 0, p.colour(l, 0), false)
 		}
@@ -234,13 +237,17 @@ func (p *painter) labels(l *layer) {
 			at.y = 1
 		}
 		if at.inside() && l.Labels[i] != "" {
-			p.label(p.place(at), shown(l.Labels[i], longestName), l.Guide)
+			place, label := p.place(at), shown(l.Labels[i], longestName)
+			if l.Guide || !p.label(place, label, false, p.isOffLines) {
+				p.label(place, label, l.Guide, p.isFree)
+			}
 		}
 	}
 }
 
 // label tries the places around a point, nearest first. One that is further off gets a thin line back to the point.
-func (p *painter) label(at vg.Point, label string, onRule bool) {
+// It reports whether any place would do.
+func (p *painter) label(at vg.Point, label string, onRule bool, suits func(vg.Rectangle) bool) bool {
 	style := lettering(noteSize, text.XLeft, text.YBottom)
 	size := vg.Point{X: style.Width(label), Y: noteSize}
 	sides := []vg.Point{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}, {X: 1, Y: 1}, {X: -1, Y: 1}, {X: 1, Y: -1}, {X: -1, Y: -1}}
@@ -251,7 +258,7 @@ func (p *painter) label(at vg.Point, label string, onRule bool) {
 		for _, side := range sides {
 			anchor := at.Add(side.Scale(distance / vg.Length(math.Hypot(float64(side.X), float64(side.Y)))))
 			r := vg.Rectangle{Min: anchor.Add(vg.Point{X: (side.X - 1) * size.X / 2, Y: (side.Y - 1) * size.Y / 2})}
-			if r.Max = r.Min.Add(size); !p.isFree(r) {
+			if r.Max = r.Min.Add(size); !suits(r) {
 				continue
 			}
 			if ring > 0 {
@@ -263,9 +270,16 @@ func (p *painter) label(at vg.Point, label string, onRule bool) {
 			}
 			p.canvas.FillText(style, r.Min, label)
 			p.taken = append(p.taken, r)
-			return
+			return true
 		}
 	}
+	return false
+}
+
+// isOffLines reports whether a place is free, and no line runs through it.
+func (p *painter) isOffLines(r vg.Rectangle) bool {
+	within := draw.Canvas{Rectangle: r}
+	return p.isFree(r) && len(within.ClipLinesXY(p.lines...)) == 0
 }
 
 func (p *painter) isFree(r vg.Rectangle) bool {
