@@ -185,3 +185,16 @@ test("the recorded schedule, and its late jobs", function()
   )
   expect.warning("1 job started later than recorded")
 end)
+
+test("a run stops at the first death, or at the last", function()
+  local groups = {}
+  for i, lifetime in ipairs({ 1000, 3000 }) do
+    groups[i] = { nodes = 1, aging = aging.exponential({ alpha = 3, fstar = 1, lifetime = lifetime }) }
+  end
+  local options =
+    { workload = jobs({ { 0, 1, 10 } }):repeated(), machine = machine.new({ groups = groups }), backlog = 2 }
+  for alive, deaths in pairs({ [1] = 1, [0] = 2 }) do
+    options.stop = { alive = alive }
+    expect.equal(sim.run(options).deaths, deaths)
+  end
+end)
