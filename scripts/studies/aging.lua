@@ -29,7 +29,7 @@ for _, order in ipairs({ "id", "cooling" }) do
   end
 end
 add("strict", "parallel", { frequency = "parallel", place = "strict" })
-for _, price in ipairs({ 0.25, 0.5, 0.75, 1 }) do
+for _, price in ipairs({ 0.25, 0.5, 1, 1.5 }) do
   add("strict", "price " .. price, { frequency = policy.price(price), place = "strict" })
 end
 

@@ -2,10 +2,11 @@
 --
 -- Run it first on a new log. Where the two part, the centre does something that the simulation leaves out.
 local Record = require("replay.record")
+local logs = require("study.log")
 
 local args = cli.parse({
   about = "Describe a job log, and compare its recorded waits with simulated ones.",
-  flags = {
+  flags = logs.flags({
     { name = "trace", type = "file", help = "the log: sacct, PBS, Cobalt, SWF, Batsim or CSV; synthetic if left out" },
     {
       name = "nodes",
@@ -18,14 +19,8 @@ local args = cli.parse({
       list = true,
       help = "as in easy,easy:largest; else easy, conservative, fcfs",
     },
-    { name = "unit", choices = { "nodes", "cores", "gpus" }, help = "what sizes count; else the log's unit" },
-    { name = "cores-per-node", type = "count", help = "turns cores into whole nodes" },
-    { name = "columns", list = true, help = "as in size=gpu_num, or the names of all columns if there is no header" },
-    { name = "timezone", help = "of the log's dates, such as Europe/Paris" },
-    { name = "dates", choices = { "dmy", "mdy" }, help = "the order in dates such as 03/04/2024" },
-    { name = "speed", type = "positive", help = "a node's operations per second, for Batsim profiles" },
     { name = "seed", type = "integer", default = 1, help = "for the synthetic log" },
-  },
+  }),
 })
 
 local PERIODS, STEPS = 12, 48 -- of time, in the table and in the figure
@@ -40,24 +35,7 @@ local function read_log()
     print("No --trace was given, so this log and its record are synthetic.")
     return require("synthetic.log").with_record(args.seed)
   end
-  local columns = {}
-  for i, item in ipairs(args.columns or {}) do
-    local field, name = item:match("^(.-)=(.+)$")
-    columns[field or i] = name or item
-  end
-  local ok, result = pcall(workload.read, args.trace, {
-    columns = columns,
-    unit = args.unit,
-    cores_per_node = args.cores_per_node,
-    timezone = args.timezone,
-    dates = args.dates,
-    speed = args.speed,
-  })
-  if not ok then -- the fault is the log's, so a traceback would not help
-    io.stderr:write(tostring(result):match("workload.read: (.*)") or tostring(result), "\n")
-    os.exit(1)
-  end
-  return result
+  return logs.read(args)
 end
 
 local jobs = read_log()

@@ -1,12 +1,18 @@
 --- What the aging studies share: a log fitted to the paper's machine, its batches, its settings and tables of gains.
 ---
 --- The paper is Boëzennec, Dufossé, Pallez and Tremodeux, "Improving Supercomputer Usage with Aging Awareness".
+local logs = require("study.log")
+
 local experiment = {}
 
 local NODES = 384
 local BATCH, FEWEST_BATCHES, SMALLEST_BATCH = 1000, 4, 50
 local PREFILLED = 0.2 -- the share of a batch that waits at time 0
 local SYNTHETIC_JOBS = 20000
+local LONGEST = 4 * 86400 -- of a lengthened job, as a node outlives its health until its job ends
+
+---@param format string
+local function say(format, ...) print(format:format(...)) end
 
 --- A script's own flags, between those that name a log and those that say how to read it.
 ---@param own? table[] as for cli.parse
@@ -16,32 +22,11 @@ function experiment.flags(own)
     { name = "trace", type = "file", help = "a job log (see workload.read); without one the jobs are synthetic" },
     { name = "nodes", type = "count", help = "the size of the log's machine; else the log's word, or its widest job" },
   }
-  for _, list in ipairs({
-    own or {},
-    {
-      { name = "unit", choices = { "nodes", "cores", "gpus" }, help = "what sizes count; else the log's unit" },
-      { name = "columns", list = true, help = "as in size=gpu_num, or all the names if there is no header" },
-      { name = "dates", choices = { "dmy", "mdy" }, help = "the order in dates such as 03/04/2024" },
-      { name = "speed", type = "positive", help = "a node's operations per second, for Batsim profiles" },
-      { name = "seed", type = "integer", default = 1, help = "for all that is drawn at random" },
-    },
-  }) do
-    for _, flag in ipairs(list) do
-      flags[#flags + 1] = flag
-    end
+  for _, flag in ipairs(own or {}) do
+    flags[#flags + 1] = flag
   end
-  return flags
-end
-
----@param args table<string, any>
----@return workload.Workload
-local function read(args)
-  local columns = {}
-  for i, item in ipairs(args.columns or {}) do
-    local field, name = item:match("^(.-)=(.+)$")
-    columns[field or i] = name or item
-  end
-  return workload.read(args.trace, { columns = columns, unit = args.unit, dates = args.dates, speed = args.speed })
+  flags[#flags + 1] = { name = "seed", type = "integer", default = 1, help = "for all that is drawn at random" }
+  return logs.flags(flags)
 end
 
 --- The jobs of --trace, with their sizes scaled to the paper's 384 nodes; or synthetic ones. It says what it did.
@@ -52,23 +37,26 @@ function experiment.jobs(args)
     print("The jobs are synthetic, and like those of Mira. Give your own log with --trace FILE.")
     return workload.generate({ model = "mira", jobs = SYNTHETIC_JOBS, nodes = NODES, seed = args.seed })
   end
-  local log = read(args)
+  local log = logs.read(args)
   local capacity = args.nodes or log.capacity or log:frame():col("size"):max()
   local jobs = log:where(function(job) return job.runtime > 0 and job.size <= capacity end)
   if #jobs == 0 then
-    error(("%s has no job that takes time and fits in %d %s"):format(args.trace, capacity, log.unit), 0)
+    logs.refuse(("%s: no job both takes time and fits in %d %s"):format(args.trace, capacity, log.unit))
   end
-  local known = args.nodes or log.capacity
-  print(("%s: %s jobs"):format(experiment.source(args), patina.format(#log)))
-  if #jobs < #log then
-    print(("Left out for taking no time or being wider than the machine: %s."):format(patina.format(#log - #jobs)))
-  end
-  print(
-    ("Sizes are scaled by %d/%d and rounded up, so that the log's machine becomes the paper's."):format(NODES, capacity)
+  say(
+    "Jobs in %s: %s. The size of its machine: %s (%s).",
+    experiment.source(args),
+    patina.format(#log),
+    patina.format(capacity),
+    log.unit
   )
-  if not known then
-    print("The log does not give its machine's size, so its widest job stands in; --nodes overrides that.")
+  if not (args.nodes or log.capacity) then
+    print("That is the widest job's size, as the log gives none. Give the real one with --nodes.")
   end
+  if #jobs < #log then
+    say("Left out for taking no time or being wider than the machine: %s.", patina.format(#log - #jobs))
+  end
+  say("Sizes are multiplied by %d/%d and rounded up, so that this machine becomes the paper's.", NODES, capacity)
   return jobs:with("size", function(job) return math.ceil(job.size * NODES / capacity) end)
 end
 
@@ -100,12 +88,9 @@ function experiment.batches(jobs, most)
       batches[i], narrow = on_every_node(batches[i]), narrow + 1
     end
   end
-  print(("Batches: %d, of %s jobs each, with %d waiting at the start."):format(#batches, patina.format(size), waiting))
+  say("Batches: %d. Jobs in each: %s, with %d waiting at the start.", #batches, patina.format(size), waiting)
   if narrow > 0 then
-    print(("So that every node counts, %d without a job on the whole machine open with one of 1 ms."):format(narrow))
-  end
-  if #batches == 1 then
-    print("One batch gives no intervals.")
+    say("No job takes the whole machine in %d of them; one of 1 ms is added, so that every node counts.", narrow)
   end
   return batches
 end
@@ -114,6 +99,7 @@ end
 ---@field model? "exponential"|"polynomial"
 ---@field alpha? number 3 for the exponential model and 4 for the polynomial one, if left out
 ---@field spread? number how far the outer groups' fstar lies from the middle one's; 0.5 GHz if left out
+---@field bias? number a factor on every fstar
 ---@field noise? number
 ---@field seed? integer
 
@@ -122,13 +108,12 @@ end
 ---@return machine.Machine
 function experiment.machine(setting)
   setting = setting or {}
-  local spread = setting.spread or 0.5
+  local spread, bias = setting.spread or 0.5, setting.bias or 1
   return aging.machine({
     nodes = NODES,
     model = setting.model,
     alpha = setting.alpha or setting.model == "polynomial" and 4 or 3,
-    fstar = { 2 - spread, 2, 2 + spread },
-    max_frequency = math.max(3, 2 + spread),
+    fstar = { bias * (2 - spread), bias * 2, bias * (2 + spread) },
     calibration = "tables",
     noise = setting.noise,
     seed = setting.seed,
@@ -164,6 +149,30 @@ function experiment.bound(nodes, price)
     work, time = work + group.nodes * group.aging:work(f), time + group.nodes * group.aging:mttf(f)
   end
   return work, work / time
+end
+
+--- Makes short jobs longer, since a log of them might take billions to wear a machine out. It says what it did.
+---@param jobs workload.Workload
+---@param count integer about how many jobs the machine's life should take
+---@return workload.Workload
+function experiment.lengthen(jobs, count)
+  local nodes, factor = experiment.machine(), 1
+  local function runtime(job) return math.min(job.runtime * factor, math.max(job.runtime, LONGEST)) end
+  local sample = jobs:slice(1, count)
+  local function jobs_in_a_life()
+    local work = sample:frame():with("work", function(job) return job.size * runtime(job) * nodes.frequency end)
+    return experiment.bound(nodes) / work:col("work"):mean()
+  end
+  local before = jobs_in_a_life()
+  if before <= count then
+    return jobs
+  end
+  for _ = 1, 4 do -- the ceiling holds some jobs back, so one step may not do
+    factor = factor * jobs_in_a_life() / count
+  end
+  say("A life would take %s jobs. Short ones are made %s times as long,", patina.format(before), patina.format(factor))
+  say("up to 4 days, so that it takes %s. A higher --jobs avoids that.", patina.format(jobs_in_a_life()))
+  return sample:with("limit", function(job) return job.limit * runtime(job) / job.runtime end):with("runtime", runtime)
 end
 
 ---@param share number

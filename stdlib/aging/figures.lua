@@ -1,4 +1,4 @@
---- The figures of the aging study.
+--- The figures of the aging studies that take more than a line.
 local experiment = require("aging.experiment")
 
 local figures = {}
@@ -24,6 +24,35 @@ function figures.models(kind)
   })
 end
 
+--- The work of ten noisy nodes at each frequency, beside that of the model which the scheduler believes.
+---@param noise number
+---@param seed integer
+---@return plot.Figure
+function figures.noisy_nodes(noise, seed)
+  local nodes = aging.machine({ nodes = 10, fstar = 2, noise = noise, seed = seed })
+  local job = workload.new({ { submit = 0, size = #nodes, runtime = 1 } })
+  local drawn, believed = {}, {}
+  for step = 20, 60 do
+    -- The drawn models are hidden from scripts, but one job shows how long each node would last.
+    local f = step / 20
+    for node in sim.run({ workload = job, machine = nodes, frequency = f }).nodes:rows() do
+      drawn[node.id] = drawn[node.id] or {}
+      table.insert(drawn[node.id], { frequency = f, work = f * node.projected_life })
+    end
+    believed[#believed + 1] = { frequency = f, work = nodes[1].aging:work(f) }
+  end
+  local function curve(rows, name)
+    local title = ("Ten nodes with a noise of %g"):format(noise)
+    local axes = { x = "frequency", y = "work", name = name, ylabel = "lifetime work", title = title }
+    return plot.line(frame.new(rows, { units = { frequency = "GHz", work = "GHz·s" } }), axes)
+  end
+  local figure = curve(drawn[1], "true")
+  for i = 2, #drawn do
+    figure = figure + curve(drawn[i], "true")
+  end
+  return figure + curve(believed, "believed")
+end
+
 --- The most lifetime work that can be had at each speed, from that of the best work up to another.
 ---@param nodes machine.Machine
 ---@param fastest number
@@ -34,7 +63,7 @@ local function bound_curve(nodes, fastest)
     local work, speed = experiment.bound(nodes, #rows * 0.02)
     rows[#rows + 1] = { work = work, speed = speed }
   until speed >= fastest
-  return frame.new(rows, { units = { speed = "GHz", work = "GHz·s" } })
+  return frame.new(rows, { units = { speed = "GHz" } })
 end
 
 --- Lifetime work against speed, with the Pareto front and the bound.
@@ -43,22 +72,25 @@ end
 ---@param source string what the jobs were
 ---@return plot.Figure
 function figures.front(means, nodes, source)
+  local model, reference = nodes.groups[1].aging, means:where({ rule = "2 GHz" })[1].work
+  local function gains(rows)
+    return rows:with("gain", function(row) return row.work / reference - 1 end, { unit = "share" })
+  end
   local function is_constant(row) return row.rule:find("GHz$") ~= nil end
-  local constants = means:where(is_constant):distinct("rule") -- the order of nodes makes no difference to them
-  local model = nodes.groups[1].aging
-  local points = plot.pareto(means:where(function(row) return not is_constant(row) end), {
+  -- The order of nodes makes no difference to a constant frequency.
+  local constants = means:where(is_constant):distinct("rule"):with("placement", "constant frequency")
+  local rules = means:where(function(row) return not is_constant(row) end)
+  local points = plot.pareto(gains(frame.concat(constants, rules)), {
     x = "speed",
-    y = "work",
-    maximize = { "speed", "work" },
+    y = "gain",
+    maximize = { "speed", "gain" },
     by = "placement",
     label = "rule",
-    title = ("Lifetime work against speed: %s aging, alpha %g, %s"):format(model.kind, model.alpha, source),
-    ylabel = "lifetime work",
+    title = ("Lifetime work against speed (%s aging, alpha %g; %s)"):format(model.kind, model.alpha, source),
+    ylabel = "gain in lifetime work over 2 GHz",
   })
   local bound = bound_curve(nodes, means:col("speed"):max())
-  return points
-    + plot.line(constants, { x = "speed", y = "work", name = "constant frequency" })
-    + plot.line(bound, { x = "speed", y = "work", name = "upper bound" })
+  return points + plot.line(gains(bound), { x = "speed", y = "gain", name = "upper bound" })
 end
 
 return figures
