@@ -276,6 +276,8 @@ function Simulation:finish() end
 ---@field app string # Its application. It is nil if unknown.
 ---@field account string # Its account or project. It is nil if unknown.
 ---@field partition string # Its partition. It is nil if unknown.
+---@field cores number # The cores that the log gives it. It is nil if unknown.
+---@field gpus number # The GPUs that the log gives it. It is nil if unknown.
 ---@field recorded_start number # When the log says that it started. It is nil if unknown.
 ---@field state string # "queued", "running", "completed", "killed", "rejected" or "unfinished".
 ---@field attempts integer # How often it has been started.

@@ -16,7 +16,7 @@ stats = {}
 
 ---@class stats.compare.Options
 ---@field by string # The column whose values are compared.
----@field baseline number|string|boolean # The value to compare with.
+---@field baseline number|string|boolean|table # The value to compare with.
 ---@field metric string|string[] # The columns to compare.
 ---@field pair? string|string[] # Columns, such as batch or seed, in which a run agrees with its partner. Without them runs count as independent.
 ---@field within? string|string[] # Columns whose values are each compared apart.

@@ -41,6 +41,9 @@ func (c *Class[T]) metatable(b *binding, info *ClassInfo) *lua.LTable {
 	set("__tostring", bound.toString)
 	set("__len", bound.length)
 	set("__eq", sameValue)
+	if c.Keyed || c.Len == nil {
+		set("__pairs", bound.pairs)
+	}
 	for i := range c.Methods {
 		fn := b.named(c.Name+":"+c.Methods[i].Name, bound.method(&c.Methods[i]))
 		bound.members[c.Methods[i].Name] = member[T]{method: fn}
@@ -141,8 +144,36 @@ func (c *boundClass[T]) lookup(self T, name string) (any, error) {
 		}
 	}
 	methods := mapSlice(c.Methods, func(m Method[T]) string { return m.Name })
-	valid := slices.Concat(c.names(self), paramNames(c.info.Fields), methods)
+	valid := slices.Concat(slices.DeleteFunc(slices.Clone(c.names(self)), c.declares), paramNames(c.info.Fields), methods)
 	return nil, fmt.Errorf("%s: %w", c.Name, suggest.Unknown("field", name, valid))
+}
+
+func (c *boundClass[T]) declares(name string) bool {
+	_, declared := c.members[name]
+	return declared
+}
+
+// pairs gives an iterator over the entries that are not nil. A class with a length is walked as a list, unless it is Keyed.
+func (c *boundClass[T]) pairs(L *lua.LState) int {
+	self := c.operand(L)
+	if !c.Keyed {
+		c.binding.raise(L, "pairs", fmt.Errorf("%s has no entries to walk: help() lists its fields", c.info.Noun))
+	}
+	names := c.names(self)
+	L.Push(L.NewFunction(func(L *lua.LState) int {
+		defer c.binding.catch(L, c.Name)
+		for len(names) > 0 {
+			name := names[0]
+			names = names[1:]
+			value, _ := c.Lookup(self, name) // and not the method that an entry may be named like
+			if value != nil && value != lua.LNil {
+				L.Push(lua.LString(name))
+				return 1 + c.binding.give(L, "", value, nil)
+			}
+		}
+		return 0
+	}))
+	return 1
 }
 
 func (c *boundClass[T]) item(L *lua.LState, self T, key lua.LValue) (any, error) {

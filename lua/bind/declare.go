@@ -76,6 +76,7 @@ type Class[T any] struct {
 	Lookup func(self T, name string) (value any, found bool)
 	Names  func(self T) []string // what Lookup knows, for completion and nearest names
 	Entry  *Kind                 // what Lookup gives, for the docs
+	Keyed  bool                  // what Lookup knows is all that the value holds, so pairs walks it
 
 	// Columns lists the names that Tab offers inside a string argument of a call that involves the value.
 	Columns func(self T) []string

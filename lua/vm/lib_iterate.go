@@ -8,13 +8,26 @@ import (
 	"patina/lua/vm/internal/peek"
 )
 
-// iterators returns pairs and ipairs. Beyond Lua 5.1, ipairs also walks userdata
-// that can be indexed, such as a workload or a frame.
+// iterators returns pairs and ipairs. Beyond Lua 5.1, both walk userdata that have a length,
+// such as a workload or a frame, and pairs asks userdata that have a __pairs, as Lua 5.2 does.
 func iterators(L *lua.LState) []function {
 	nextKey, nextItem, nextIndexed := L.NewFunction(next), L.NewFunction(stepList), L.NewFunction(stepIndexed)
 	zero := lua.LValue(lua.LNumber(0))
 	return []function{
-		{"pairs", func(L *lua.LState) int { return give(L, nextKey, tableArg(L, 1), lua.LNil) }},
+		{"pairs", func(L *lua.LState) int {
+			if handle, ok := L.Get(1).(*lua.LUserData); ok {
+				if walk := L.GetMetaField(handle, "__pairs"); walk != lua.LNil {
+					L.Push(walk)
+					L.Push(handle)
+					L.Call(1, 3)
+					return 3
+				}
+				if L.GetMetaField(handle, "__len") != lua.LNil {
+					return give(L, nextIndexed, handle, zero)
+				}
+			}
+			return give(L, nextKey, tableArg(L, 1), lua.LNil)
+		}},
 		{"ipairs", func(L *lua.LState) int {
 			if list, ok := L.Get(1).(*lua.LUserData); ok && L.GetMetaField(list, "__len") != lua.LNil {
 				return give(L, nextIndexed, list, zero)

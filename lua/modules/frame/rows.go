@@ -27,6 +27,7 @@ var rowClass = &bind.Class[*row]{
 	Example: runs + `print(runs:where(function(row) return row.wait > 3600 end))`,
 	Entry:   aCell,
 	Names:   func(r *row) []string { return r.frame.Names() },
+	Keyed:   true,
 	Lookup: func(r *row, name string) (any, bool) {
 		c, err := r.frame.Column(name)
 		if err != nil {

@@ -43,6 +43,7 @@ var profilesClass = &bind.Class[*power.Profiles]{
 	Lookup: func(s *power.Profiles, app string) (any, bool) { return s.Lookup(app) },
 	Names:  (*power.Profiles).Names,
 	Entry:  profileKind,
+	Keyed:  true,
 }
 
 var profileClass = &bind.Class[*power.Profile]{

@@ -125,6 +125,8 @@ var jobClass = &bind.Class[*job]{
 		columnField("app", bind.String, "Its application."),
 		columnField("account", bind.String, "Its account or project."),
 		columnField("partition", bind.String, "Its partition."),
+		columnField("cores", bind.Number, "The cores that the log gives it."),
+		columnField("gpus", bind.Number, "The GPUs that the log gives it."),
 		columnField("recorded_start", bind.Number, "When the log says that it started."),
 		liveField("state", bind.String, "", `"queued", "running", "completed", "killed", "rejected" or "unfinished".`,
 			func(j *job) any { return j.JobState(j.id).String() }),

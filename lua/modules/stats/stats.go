@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 
+	lua "github.com/yuin/gopher-lua"
+
 	"patina/engine/frame"
 	"patina/engine/stats"
 	"patina/lua/bind"
@@ -45,7 +47,7 @@ var compare = bind.Function{
 	Params:  []bind.Param{{Name: "results", Kind: aFrame, Doc: "A row for each run, as from sweep.run."}},
 	Options: []bind.Param{
 		{Name: "by", Kind: bind.String, Required: true, Doc: "The column whose values are compared."},
-		{Name: "baseline", Kind: bind.Either(bind.Number, bind.String, bind.Bool), Required: true, Doc: "The value to compare with."},
+		{Name: "baseline", Kind: bind.Either(bind.Number, bind.String, bind.Bool, named), Required: true, Doc: "The value to compare with."},
 		{Name: "metric", Kind: someNames, Required: true, Doc: "The columns to compare."},
 		{
 			Name: "pair", Kind: someNames,
@@ -63,6 +65,16 @@ var compare = bind.Function{
 		})
 	},
 }
+
+// named takes a table, such as a named policy, for the name that a sweep shows it by.
+var named = &bind.Kind{Type: "table", Wants: "a table with a name", Convert: func(_ *lua.LState, v lua.LValue) (any, error) {
+	if table, ok := v.(*lua.LTable); ok {
+		if name, ok := table.RawGetString("name").(lua.LString); ok {
+			return string(name), nil
+		}
+	}
+	return nil, bind.ErrMismatch
+}}
 
 var interval = bind.Function{
 	Name: "interval",

@@ -59,6 +59,7 @@ print(models:rollout{ lower = pair:where{ node = "lower" }, upper = pair:where{ 
 	},
 	Names: (*thermal.Models).Nodes,
 	Entry: bind.Of[*thermal.Model](),
+	Keyed: true,
 }
 
 func telemetryByName(c *bind.Call, param string) (map[string]*thermal.Telemetry, error) {

@@ -58,6 +58,7 @@ var jobClass = &bind.Class[job]{
 	Lookup: job.lookup,
 	Names:  func(j job) []string { return j.of.Names() },
 	Entry:  bind.Any,
+	Keyed:  true,
 	Encode: job.encode,
 	Decode: decodeJob,
 }

@@ -11,6 +11,7 @@ test("a baseline may be a number or its text", function()
     expect.equal({ row.rule, row.metric, row.n }, { "min", "wait", 3 })
     expect.near(row.low, -0.1)
   end
+  expect.equal(stats.compare(runs, { by = "rule", baseline = { name = "min" }, metric = "wait" })[1].rule, "2")
   expect.error("valid: 2, min", stats.compare, runs, { by = "rule", baseline = "fastest", metric = "wait" })
   expect.error("level must be", stats.compare, runs, { by = "rule", baseline = 2, metric = "wait", level = 95 })
 end)

@@ -11,6 +11,21 @@ test("models by node", function()
   expect.equal(thermal.train(telemetry, { method = "ridge", features = {} }).upper.features, {})
 end)
 
+test("pairs walks the models by node, the rows of a frame and the cells of a row, but no other handle", function()
+  local function keys(value)
+    local list = {}
+    for key, entry in pairs(value) do
+      list[#list + 1] = entry ~= nil and key
+    end
+    return list
+  end
+  expect.equal(keys(models), { "lower", "upper" })
+  local rows = frame.new { { a = 1 }, { a = 2, b = false } }
+  expect.equal(keys(rows), { 1, 2 })
+  expect.equal(rows:with("n", function(row) return #keys(row) end):col("n"):list(), { 1, 2 })
+  expect.error("has no entries to walk", pairs, models.upper)
+end)
+
 test("a rollout is a chain of steps", function()
   local state = { temp = 70, power = 100 }
   local predicted = models.upper:rollout(pair, state)
