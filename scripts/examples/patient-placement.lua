@@ -6,6 +6,7 @@ local args = cli.parse({
   out = false,
   flags = experiment.flags({
     { name = "whole-life", type = "boolean", help = "also run each until the last node dies" },
+    { name = "jobs", type = "count", default = 100000, help = "about how many that takes; short ones are lengthened" },
   }),
 })
 local nodes, jobs = experiment.machine(), experiment.jobs(args)
@@ -40,7 +41,7 @@ print(("The bound on lifetime work is at %+.2f%%."):format(100 * gap))
 -- A policy can flatter the extrapolation from short runs. A whole life shows whether the work gets done.
 if args.whole_life then
   print("")
-  local endless = experiment.lengthen(jobs, 100000):repeated()
+  local endless = experiment.lengthen(jobs, args.jobs):repeated()
   local lives = sweep.run({
     over = { place = placements },
     each = function(p)
