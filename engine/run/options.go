@@ -64,6 +64,7 @@ type Options struct {
 // A Policy is a built-in one, by Name and with any Values that it takes, or else a custom function that Name labels.
 type Policy[F any] struct {
 	Name   string
+	Label  string // what results call a built-in one, if not by its name and values
 	Values []float64
 	Custom bool
 	Func   F

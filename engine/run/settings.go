@@ -19,6 +19,9 @@ func (p Policy[F]) label(names []string) string {
 	if p.Custom {
 		return cmp.Or(p.Name, "function")
 	}
+	if p.Label != "" {
+		return p.Label
+	}
 	var values []string
 	for _, value := range p.Values {
 		values = append(values, frame.FormatNumber(value))

@@ -4,6 +4,8 @@ package policy
 import (
 	"fmt"
 
+	lua "github.com/yuin/gopher-lua"
+
 	"patina/engine/frame"
 	"patina/engine/units"
 	"patina/lua/bind"
@@ -12,9 +14,16 @@ import (
 
 var function = bind.Param{Name: "fn", Kind: bind.Either(bind.Func, bind.Table), Doc: "A policy: a function, or what this module gave."}
 
-// builtin is the table by which sim.run knows a built-in policy that takes values.
-func builtin(name, label string, values ...float64) bind.Ordered {
-	return bind.Ordered{{Name: "name", Value: label}, {Name: "builtin", Value: name}, {Name: "values", Value: values}}
+// builtin makes the table by which sim.run knows a built-in policy that takes values. It goes through policy.named,
+// so that it prints as any other policy does.
+func builtin(c *bind.Call, name, label string, values ...float64) (any, error) {
+	fields := bind.MustLua(c.L, bind.Ordered{{Name: "builtin", Value: name}, {Name: "values", Value: values}})
+	module := c.L.GetField(c.L.GetField(c.L.G.Registry, "_LOADED"), "policy")
+	if err := c.State().Call(c.L.GetField(module, "named"), 1, lua.LString(label), fields); err != nil {
+		return nil, err
+	}
+	defer c.State().L.Pop(1)
+	return c.State().L.Get(-1), nil
 }
 
 // Module declares policy.
@@ -51,11 +60,11 @@ print(sim.run{ workload = jobs, machine = aging.machine{ nodes = 384 }, frequenc
 		}},
 		Returns: bind.Table,
 		Run: func(c *bind.Call) (any, error) {
-			values := []float64{c.Float("mu")}
+			values, label := []float64{c.Float("mu")}, "price "+frame.FormatNumber(c.Float("mu"))
 			if c.Has("max") {
-				values = append(values, c.Float("max"))
+				values, label = append(values, c.Float("max")), label+" up to "+units.Format(c.Float("max"), "GHz")
 			}
-			return builtin("price", "price "+frame.FormatNumber(values[0]), values...), nil
+			return builtin(c, "price", label, values...)
 		},
 	}, {
 		Name: "fairshare",
@@ -69,7 +78,7 @@ print(sim.run{ workload = jobs, queue_order = policy.fairshare{ half_life = "2d"
 			if halfLife < 1 {
 				return nil, fmt.Errorf("half_life must be at least a second, got %g", halfLife)
 			}
-			return builtin("fairshare", "fairshare "+units.Format(halfLife, "s"), halfLife), nil
+			return builtin(c, "fairshare", "fairshare "+units.Format(halfLife, "s"), halfLife)
 		},
 	}, {
 		Name:    "source",

@@ -68,7 +68,7 @@ func policyOf[F any](s *session, args *bind.Args, option string, adapt func(*cal
 		f.Callback = value
 	case wrapper:
 		f.Callback, f.name, f.cached = value.Func("call"), value.String("name"), value.Bool("cached")
-		p.Name, p.Values = value.String("builtin"), value.Floats("values")
+		p.Name, p.Label, p.Values = value.String("builtin"), f.name, value.Floats("values")
 		s.refusal = cmp.Or(s.refusal, checkWrapper(f, p.Name))
 	}
 	if f.Fn == nil {

@@ -119,3 +119,14 @@ test("a placement that gives a list gets the first nodes of it", function()
   })
   expect.equal(result.jobs[1].nodes, "2-3")
 end)
+
+test("a built-in policy that takes values prints by its name, and can be given another", function()
+  expect.equal(tostring(policy.price(0.5)), "policy price 0.5")
+  expect.equal(tostring(coroutine.wrap(policy.price)(1, { max = 3 })), "policy price 1 up to 3 GHz")
+  local result = sim.run({
+    workload = workload.new({ { submit = 0, size = 3, runtime = 1 } }),
+    machine = aging.machine({ nodes = 3 }),
+    frequency = policy.named("cheap", policy.price(0.5)),
+  })
+  expect.equal(result.settings.frequency, "cheap")
+end)
