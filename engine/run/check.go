@@ -87,6 +87,8 @@ func (o *Options) checkPower(m *machine.Machine) error {
 	case o.Telemetry != nil && !heats(m):
 		return errors.New("telemetry needs a machine with a thermal model")
 	case o.Carbon == nil:
+	case o.Carbon.Intensity == nil && math.IsNaN(o.Carbon.Embodied):
+		return errors.New("carbon needs an intensity, an embodied figure, or both")
 	case o.Carbon.Intensity != nil && !o.powered(m):
 		return errors.New("carbon.intensity needs power: " + giveWatts)
 	case !math.IsNaN(o.Carbon.Embodied) && !ages(m):

@@ -102,8 +102,8 @@ func nodeTimeIsAccountedFor(t *testing.T, o Options, r *Result) {
 	if !near(parts, busy, 1e-9) || !near(r.Figure("idle_node_time"), alive-busy, 1e-8) || !near(r.Figure("down_node_time"), whole-alive, 1e-8) {
 		t.Errorf("the timeline has %v busy and %v alive of %v, against %v", busy, alive, whole, r)
 	}
-	// Without caps, useful work is exactly what the jobs needed.
-	if work := r.Figure("work"); !math.IsNaN(work) && o.Profiles == nil && r.Figure("unfinished")+r.Figure("killed")+r.Figure("deaths") == 0 {
+	// Useful work is exactly what the jobs needed.
+	if work := r.Figure("work"); !math.IsNaN(work) && r.Figure("unfinished")+r.Figure("killed")+r.Figure("deaths") == 0 {
 		var needed float64
 		for row, finish := range floats(r.Jobs(), "finish") {
 			if finish >= 0 {

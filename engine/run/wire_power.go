@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -91,10 +92,14 @@ func (s *Simulation) warnOfApps(ctx context.Context, lacked, fate string, has fu
 			count++
 		}
 	}
-	if count > 0 {
-		report.Warnf(ctx, `%s without %s (such as those of app "%.40s") will %s`,
-			units.Plural(count, "job"), lacked, frame.Printable(s.apps.Names[slices.Index(lacking, true)]), fate)
+	if count == 0 {
+		return
 	}
+	which := "that name no app"
+	if app := s.apps.Names[slices.Index(lacking, true)]; app != "" {
+		which = fmt.Sprintf(`of app "%.40s"`, frame.Printable(app))
+	}
+	report.Warnf(ctx, "%s without %s (such as those %s) will %s", units.Plural(count, "job"), lacked, which, fate)
 }
 
 func (s *Simulation) wireHeat(ctx context.Context) (err error) {
@@ -170,6 +175,9 @@ func (s *Simulation) wireFloors() {
 		}
 		if s.budget.Ever(state.IdlePower() + floors[s.apps.Of(job)].Watts(int(state.Need(job)), open)) {
 			return ""
+		}
+		if !s.budget.Ever(state.IdlePower()) {
+			return "the idle nodes alone draw more than any budget allows"
 		}
 		return "it would draw more than any budget allows"
 	}

@@ -54,8 +54,9 @@ function over_budget.recap(s)
   if tight then
     possible, choices = pcall(power.allocate, demands, { budget = watts, quick = true })
   end
-  if not possible and newest(s) then
-    s:evict(newest(s))
+  local victim = not possible and newest(s)
+  if victim then
+    s:evict(victim)
     return over_budget.recap(s)
   end
   for _, lowering in ipairs({ true, false }) do -- those that give watts up go first

@@ -29,6 +29,7 @@ var (
 		return seconds, nil
 	}).Called(`a duration above 0 (seconds, or text such as "36h")`)
 	frameKind = bind.Of[*frame.Frame]()
+	lawKind   = bind.Of[*resilience.Law]()
 )
 
 // rule is the kind of an option that takes one of the built-in forms, a function, or what module policy makes.
@@ -108,8 +109,8 @@ var options = []bind.Param{
 		Doc: "What happens when the draw is over the budget. A function may retune and evict, and gives true to be called " +
 			"again when there is more room. If the draw is still over, the newest jobs are evicted.",
 	},
-	{Name: "failures", Doc: "When nodes fail: by a law, or as in a frame of `node, time, repair`.", Kind: bind.Either(frameKind, bind.Record(
-		bind.Param{Name: "law", Kind: bind.Of[*resilience.Law](), Required: true, Doc: "The law of one node."},
+	{Name: "failures", Doc: "When nodes fail: by a law, or as in a frame of `node, time, repair`.", Kind: bind.Either(frameKind, lawKind, bind.Record(
+		bind.Param{Name: "law", Kind: lawKind, Required: true, Doc: "The law of one node."},
 		bind.Param{Name: "repair", Kind: bind.Duration, Default: 0, Doc: "How long a node is down."},
 		bind.Param{Name: "age", Kind: bind.Duration, Doc: "The age of every node at time 0. By default they are in their steady state."},
 		bind.Param{Name: "replay", Kind: frameKind, Doc: "Further outages, such as maintenance windows: `node, time, repair`."},
@@ -195,6 +196,8 @@ func plainOptions(c *bind.Call) run.Options {
 	switch failures := c.Value("failures").(type) {
 	case *frame.Frame:
 		o.Failures = &run.Failures{Log: failures}
+	case *resilience.Law:
+		o.Failures = &run.Failures{Law: failures, Age: math.NaN()}
 	case *bind.Args:
 		o.Failures = &run.Failures{
 			Law: bind.Get[*resilience.Law](failures, "law"), Repair: failures.Float("repair"),

@@ -198,3 +198,11 @@ test("a run stops at the first death, or at the last", function()
     expect.equal(sim.run(options).deaths, deaths)
   end
 end)
+
+test("failures may be a bare law, or a log with durations as text", function()
+  local long, law = jobs({ { 0, 1, 9000 } }), resilience.exponential({ mttf = 4000 })
+  local bare = sim.run({ workload = long, nodes = 1, failures = law })
+  expect.equal(bare:summary(), sim.run({ workload = long, nodes = 1, failures = { law = law } }):summary())
+  local log = frame.new({ { node = 1, time = "2h", repair = "10m" } })
+  expect.equal(sim.run({ workload = long, nodes = 1, failures = log }).makespan, 7200 + 600 + 9000)
+end)

@@ -46,6 +46,7 @@ refuses("backfill_order has no part", { scheduler = "fcfs", backfill_order = "sh
 refuses("must know a job's speed", { scheduler = "conservative", machine = aged, frequency = "parallel" })
 refuses("cannot keep a budget", { scheduler = "conservative", machine = powered, budget = 100 })
 refuses("a budget needs power", { budget = 100 })
+refuses("carbon needs an intensity", { carbon = {} })
 refuses("a cap needs profiles", { cap = 100 })
 refuses("needs an aging model with an optimal frequency", { frequency = "parallel" })
 refuses('needs a column "user"', { queue_order = "fairshare" })
