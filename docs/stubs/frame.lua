@@ -400,7 +400,7 @@ function Frame:format(format, options) end
 ---@field name string # Its name.
 ---@field unit string # Its unit, or "".
 ---@field kind "number"|"text"|"boolean" # What its cells are.
----@field [integer] number|string|boolean
+---@field [integer] any
 ---@operator len: integer
 local Column = {}
 
@@ -568,7 +568,7 @@ function Groups:summarize(summaries) end
 --- print(runs:where(function(row) return row.wait > 3600 end))
 --- ```
 ---@class frame.Row
----@field [string] number|string|boolean
+---@field [string] any
 local Row = {}
 
 return frame

@@ -13,7 +13,7 @@ var columnClass = &bind.Class[*frame.Column]{
 	Example: runs + "local wait = runs:col(\"wait\")\nprint(#wait, wait[1], wait:mean())",
 	Len:     func(c *frame.Column) (int, error) { return c.Len(), nil },
 	Index:   func(_ *bind.Call, c *frame.Column, i int) (any, error) { return cell(c, i), nil },
-	Item:    aCell,
+	Item:    aCell.Typed("any"), // a union would make editors object to all arithmetic on cells
 	Fields: []bind.Field[*frame.Column]{
 		{Name: "name", Kind: bind.String, Doc: "Its name.", Get: func(c *frame.Column) any { return c.Name }},
 		{Name: "unit", Kind: bind.String, Doc: `Its unit, or "".`, Get: func(c *frame.Column) any { return c.Unit }},

@@ -25,7 +25,7 @@ var rowClass = &bind.Class[*row]{
 	Name:    "frame.Row",
 	Doc:     "One row, as f:where and f:with give it to a function. Its fields are the columns.",
 	Example: runs + `print(runs:where(function(row) return row.wait > 3600 end))`,
-	Entry:   aCell,
+	Entry:   aCell.Typed("any"),
 	Names:   func(r *row) []string { return r.frame.Names() },
 	Keyed:   true,
 	Lookup: func(r *row, name string) (any, bool) {
