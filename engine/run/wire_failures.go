@@ -17,7 +17,7 @@ import (
 // maxLoggedFailures bounds a log whose rows each name many nodes.
 const maxLoggedFailures = 10_000_000
 
-func (s *Simulation) wireFailures(context.Context) error {
+func (s *Simulation) wireFailures(ctx context.Context) error {
 	var law *resilience.Law // what policies believe; nil if nodes do not fail
 	if given := s.options.Failures; given != nil {
 		model := effect.FailureModel{Law: given.Law, Repair: given.Repair, Age: given.Age}
@@ -30,7 +30,13 @@ func (s *Simulation) wireFailures(context.Context) error {
 				law = lawOfLog(model.Log, s.machine.Len())
 			}
 		}
-		s.config.Sources = append(s.config.Sources, effect.NewFailures(model, s.config.Layout, s.options.Seed))
+		failures, err := forEachNode(ctx, s, func() (*effect.Failures, error) {
+			return effect.NewFailures(model, s.config.Layout, s.options.Seed), nil
+		})
+		if err != nil {
+			return err
+		}
+		s.config.Sources = append(s.config.Sources, failures)
 	}
 	return errors.Join(s.wireCheckpoints(law), s.wireReplicas(law))
 }

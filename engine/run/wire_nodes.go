@@ -15,7 +15,7 @@ import (
 )
 
 // wireNodeOrder makes the layout. An order that never changes becomes the numbering of the nodes, and costs nothing more.
-func (s *Simulation) wireNodeOrder(context.Context) (err error) {
+func (s *Simulation) wireNodeOrder(ctx context.Context) (err error) {
 	m, order := s.machine, s.options.NodeOrder
 	var ids []int32
 	var moving sched.Keys
@@ -34,10 +34,15 @@ func (s *Simulation) wireNodeOrder(context.Context) (err error) {
 	case "temperature": // a node that is free has cooled to its idle temperature
 		ids, err = sortByGroup(m, `node_order "temperature" needs a thermal model`, s.idleTemperature)
 	}
+	if err != nil {
+		return err
+	}
 	if moving != nil {
 		s.config.NodeOrder = sched.MovingNodeOrder(m.Len(), moving)
 	}
-	s.config.Layout = sim.NewLayout(m.Len(), len(m.Groups()), m.GroupOf, ids)
+	s.config.Layout, err = forEachNode(ctx, s, func() (*sim.Layout, error) {
+		return sim.NewLayout(m.Len(), len(m.Groups()), m.GroupOf, ids), nil
+	})
 	return err
 }
 
@@ -142,7 +147,7 @@ func agingRule(p Policy[sched.FrequencyRule], m *machine.Machine) (rule sched.Fr
 	return rule, least, most, nil
 }
 
-func (s *Simulation) wireWear(context.Context) (err error) {
+func (s *Simulation) wireWear(ctx context.Context) (err error) {
 	c := &s.config
 	if !ages(s.machine) && !s.options.watched() {
 		return nil
@@ -150,7 +155,9 @@ func (s *Simulation) wireWear(context.Context) (err error) {
 	s.usage = effect.NewUsage(c.Layout.Len())
 	c.Meters = append(c.Meters, s.usage)
 	if ages(s.machine) {
-		s.wear, err = effect.NewWear(s.machine, c.Layout, s.usage, s.heat, !s.options.NoIdleWear)
+		s.wear, err = forEachNode(ctx, s, func() (*effect.Wear, error) {
+			return effect.NewWear(s.machine, c.Layout, s.usage, s.heat, !s.options.NoIdleWear)
+		})
 		c.Meters, c.Sources = append(c.Meters, s.wear), append(c.Sources, s.wear)
 	}
 	return err

@@ -16,6 +16,7 @@ const longWork = `
 w = workload.generate{ jobs = 50 }
 r, f = sim.run{ workload = w }, w:frame()
 figure = plot.scatter(f, { x = "submit", y = "size" })
+large = aging.machine{ nodes = 2 ^ 16 }
 function field(name) return getmetatable(r).__index, sim.run{ workload = w }, name end`
 
 // Ctrl-C comes just as each function begins, where the interpreter cannot see it. One that takes longer on a larger
@@ -33,6 +34,7 @@ func TestCtrlCStopsLongWorkInGo(t *testing.T) {
 		`f.write, f, "f.csv"`, `f.write, f, "f.json.xz"`, `w.write, w, "w.csv"`, `w.write, w, "w.swf"`, `patina.save, "r.patina", r`,
 		`w.repeated, w, 2`, `w.scale, w, { load = 2 }`, `w.recorded_timeline, w`, `workload.new, f`, `workload.generate, {}`,
 		`field("jobs")`, `field("spans")`, `field("nodes")`, `field("timeline")`, `r.explain, r, 1`, `r.write, r, "run"`,
+		`aging.machine, {}`, `large.frame, large`, `sim.new, { workload = w, machine = large }`,
 		`plot.line, f, { x = "submit", y = "size" }`, `plot.gantt, r`, `figure.save, figure, "a.png"`, `figure.chart, figure`,
 		`stats.interval, f:col("size")`, `stats.interval, f, { metric = "size" }`, `stats.pareto, f, { minimize = { "size", "limit" } }`,
 	} {

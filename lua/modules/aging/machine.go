@@ -46,9 +46,10 @@ var paperMachine = bind.Function{
 		if err != nil {
 			return nil, err
 		}
-		return machine.New(machine.Config{
+		config := machine.Config{
 			Groups: groups, Layout: machine.Layout(c.String("layout")), Noise: c.Float("noise"), Seed: uint64(c.Int("seed")),
 			Frequency: c.Float("frequency"), MaxFrequency: c.Float("max_frequency"),
-		})
+		}
+		return c.Await(func() (any, error) { return machine.New(config) })
 	},
 }

@@ -31,7 +31,9 @@ var machineClass = &bind.Class[*machine.Machine]{
 		Doc:     "Gives a frame with a row for each node.",
 		Example: `print(aging.machine{ nodes = 6 }:frame())`,
 		Returns: bind.Of[*frame.Frame](),
-		Run:     func(_ *bind.Call, m *machine.Machine) (any, error) { return m.Frame() },
+		Run: func(c *bind.Call, m *machine.Machine) (any, error) {
+			return c.Await(func() (any, error) { return m.Frame() })
+		},
 	}},
 	Len:   func(m *machine.Machine) (int, error) { return m.Len(), nil },
 	Index: func(_ *bind.Call, m *machine.Machine, i int) (any, error) { return node{m, i}, nil },

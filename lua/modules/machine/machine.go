@@ -81,10 +81,11 @@ func newMachine(c *bind.Call) (any, error) {
 	if c.Has("nodes") && c.Int("nodes") != total {
 		return nil, fmt.Errorf("nodes is %d, but the groups have %d", c.Int("nodes"), total)
 	}
-	return machine.New(machine.Config{
+	config := machine.Config{
 		Groups: groups, Layout: machine.Layout(c.String("layout")), Frequency: c.Float("frequency"), MaxFrequency: c.Float("max_frequency"),
 		PUE: c.Float("pue"), PowerExponent: c.Float("power_exponent"), Noise: c.Float("noise"), Seed: uint64(c.Int("seed")),
-	})
+	}
+	return c.Await(func() (any, error) { return machine.New(config) })
 }
 
 func readGroup(own, defaults *bind.Args) (machine.Group, error) {
