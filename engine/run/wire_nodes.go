@@ -22,7 +22,8 @@ func (s *Simulation) wireNodeOrder(ctx context.Context) (err error) {
 	switch order.builtin(NodeOrders()) {
 	case "":
 		if moving = order.Func; order.Cached {
-			ids, moving = sched.SortNodes(m.Len(), order.Func), nil
+			moving = nil
+			ids, err = s.sortNodes(ctx, order.Func)
 		}
 	case "random":
 		moving = func(_ *sim.State, _ int32, dst []float64) []float64 { return append(dst, s.Random()) }
