@@ -161,3 +161,24 @@ func FuzzLines(f *testing.F) {
 		}
 	})
 }
+
+// FuzzOpenText covers the recognition of archives and encodings. The decompressors themselves are not ours.
+func FuzzOpenText(f *testing.F) {
+	for _, text := range []string{"\xef\xbb\xbfa,b", "\xff\xfea\x00", "\x00a\x00b", "PK\x03\x04", "\x1f\x8b\x08", "\xfd7zXZ\x00", "\x28\xb5\x2f\xfd"} {
+		f.Add([]byte(text))
+	}
+	path := filepath.Join(f.TempDir(), "input")
+	f.Fuzz(func(t *testing.T, data []byte) {
+		_ = os.WriteFile(path, data, 0o600)
+		var text []byte
+		file, err := OpenText(t.Context(), path)
+		if err == nil {
+			defer file.Close()
+			text, err = io.ReadAll(io.LimitReader(file, 1<<20))
+		}
+		isPlain := !bytes.ContainsFunc(data, func(r rune) bool { return r < ' ' || r > '~' }) && !bytes.HasPrefix(data, []byte("BZh"))
+		if isPlain && (err != nil || !bytes.HasPrefix(data, text) || len(text) < min(len(data), 1<<20)) {
+			t.Errorf("%q is read as %q, with the error %v", data, text, err)
+		}
+	})
+}

@@ -26,7 +26,7 @@ func encoded(t testing.TB, expression string) []byte {
 	return data
 }
 
-func defaultRules(t *testing.T) *rules {
+func defaultRules(t testing.TB) *rules {
 	loaded, err := newRules(vm.Config{}, &protocol.Spec{})
 	if err != nil {
 		t.Fatal(err)
@@ -106,4 +106,17 @@ func BenchmarkEmptyFunction(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+// FuzzResults hands the manager's judge whatever a worker may answer.
+func FuzzResults(f *testing.F) {
+	f.Add(encoded(f, `{ a = 1, b = { 0/0, "x" } }`), encoded(f, `{ b = { 0/0, "x" }, a = 1 }`))
+	rules := defaultRules(f)
+	f.Fuzz(func(t *testing.T, a, b []byte) {
+		same, _ := rules.Same(a, b)
+		if reversed, _ := rules.Same(b, a); same != reversed {
+			t.Errorf("the verdict depends on the order: %v, then %v", same, reversed)
+		}
+		_, _ = falsify(rules.same.state.L, a)
+	})
 }
