@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	pollEvery = 128 // instants between two looks at the context
+	pollEvery    = 128     // instants between two looks at the context
+	largeMachine = 1 << 16 // nodes; with more, one instant may take milliseconds, so each gets a look
 
 	// Patience with a run that gets nowhere, counted in instants at which no job arrives or ends.
 	patienceAtOneTime = 100_000    // on top of one for each job
@@ -96,8 +97,9 @@ func (m *Simulation) run(ctx context.Context, until float64, onePass bool) error
 		m.cfg.NodeOrder.Rerank(&m.State, m.Alive())
 	}
 	m.begun = true
+	slow := m.cfg.Layout.nodes > largeMachine && !m.cfg.Anonymous
 	for n := 1; !m.over && m.err == nil; n++ {
-		if n%pollEvery == 0 {
+		if n%pollEvery == 0 || slow {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
