@@ -1,15 +1,17 @@
 --- The jobs and the nodes of a study: the user's where they are given, and else ones that the screen calls assumed.
+local logs = require("study.log")
+
 local site = {}
 
 local USUAL_LOAD = 0.8
 local LONGEST = "120d"
 
---- The flags that `site.jobs` reads, followed by a study's own.
+--- A study's own flags, among those that `site.jobs` reads.
 ---@param most integer the default of --jobs
 ---@param own table[]
 ---@return table[]
 function site.flags(most, own)
-  return {
+  return logs.flags({
     { name = "trace", type = "file", help = "a job log that workload.read takes; synthetic if left out" },
     {
       name = "nodes",
@@ -17,14 +19,10 @@ function site.flags(most, own)
       help = "the machine's size, in the unit of the jobs; else the log's, or a guess",
     },
     { name = "jobs", type = "count", default = most, help = "the most jobs to take from the log's first " .. LONGEST },
-    { name = "unit", choices = { "nodes", "cores", "gpus" }, help = "what sizes count; else the log's unit" },
-    { name = "columns", list = true, help = "the log's, as in size=gpu_num, or all the names if it has no header" },
-    { name = "dates", choices = { "dmy", "mdy" }, help = "the order in the log's dates, such as 03/04/2024" },
-    { name = "speed", type = "positive", help = "a node's operations per second, for Batsim profiles" },
     { name = "seed", type = "integer", default = 1, help = "for all that is drawn at random" },
     { name = "format", default = "png", choices = { "png", "svg", "pdf" }, help = "of the figures" },
     unpack(own),
-  }
+  })
 end
 
 --- The widest job's size if such a machine could keep up with the log, and else one that is usually busy.
@@ -55,12 +53,7 @@ function site.jobs(args, synthetic_nodes)
     )
     return jobs, nodes
   end
-  local columns = {}
-  for i, item in ipairs(args.columns or {}) do
-    local field, name = item:match("^(.-)=(.+)$")
-    columns[field or i] = name or item
-  end
-  local log = workload.read(args.trace, { columns = columns, unit = args.unit, dates = args.dates, speed = args.speed })
+  local log = logs.read(args)
   local nodes = args.nodes or log.capacity or guess_size(log)
   local jobs = log:window(0, LONGEST):slice(1, args.jobs)
   print(
