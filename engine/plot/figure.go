@@ -167,10 +167,12 @@ func (f *figure) legend() []layer {
 	return append(entries, guides...)
 }
 
-// shown makes a user's text safe to draw, and of a length that leaves room for the data.
+// shown makes a user's text safe to draw, and of a length that leaves room for the data. It loses its middle, as
+// long names tend to differ at their ends.
 func shown(text string, longest int) string {
 	if runes := []rune(frame.Printable(text)); len(runes) > longest {
-		return string(runes[:longest-1]) + "…"
+		tail := (longest - 1) / 2
+		return string(runes[:longest-1-tail]) + "…" + string(runes[len(runes)-tail:])
 	}
 	return frame.Printable(text)
 }

@@ -299,3 +299,25 @@ func BenchmarkRatioGantt(b *testing.B) {
 	}
 	bench.Ratio(b, "a Gantt chart of 100,000 jobs / one of 100", bench.AtMost(10), draw(schedule(100000)), draw(schedule(100)))
 }
+
+func TestLongNamesKeepBothEnds(t *testing.T) {
+	if got, want := shown("imagenet/resnet50/256/adam", 16), "imagenet…56/adam"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestLogTicksWriteThousandsAlike(t *testing.T) {
+	for high, want := range map[float64]string{5e4: "100 1,000 10,000", 2e6: "100 1k 10k 100k 1M"} {
+		s := scale{low: 100, high: high, size: 1}
+		s.Log = true
+		var labels []string
+		for _, tick := range s.logTicks(10) {
+			if tick.Label != "" {
+				labels = append(labels, tick.Label)
+			}
+		}
+		if got := strings.Join(labels, " "); got != want {
+			t.Errorf("up to %g: got %s, want %s", high, got, want)
+		}
+	}
+}

@@ -114,8 +114,10 @@ func (s *scale) logTicks(room int) []gonum.Tick {
 			tick := gonum.Tick{Value: digit * power * s.size}
 			if digit == 1 || (digit == 2 || digit == 5) && decades < 2 {
 				tick.Label = tickLabel(digit*power, power, digit*power)
-				if digit*power >= 1e3 && digit*power < 1e4 {
-					tick.Label = units.Count(int(digit * power))
+				if v := digit * power; v >= 1e3 && v < 1e5 && s.high/s.size >= 1e5 { // beside 100k, write 10k
+					tick.Label = tickLabel(v/1e3, power/1e3, v/1e3) + "k"
+				} else if v >= 1e3 && v < 1e4 {
+					tick.Label = units.Count(int(v))
 				}
 				major = append(major, tick)
 			} else if decades <= 6 {

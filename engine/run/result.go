@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -112,7 +113,8 @@ func (r *Result) Outages() *frame.Frame { return r.tables[outagesTable]() }
 func (r *Result) String() string {
 	var text strings.Builder
 	jobs := r.Figure("completed") + r.Figure("killed") + r.Figure("rejected") + r.Figure("unfinished")
-	fmt.Fprintf(&text, "result of %s on %s nodes", units.Plural(int(jobs), "job"), frame.Printable(r.setting("nodes")))
+	nodes, _ := strconv.Atoi(r.setting("nodes"))
+	fmt.Fprintf(&text, "result of %s on %s", units.Plural(int(jobs), "job"), units.Plural(nodes, "node"))
 	for _, name := range []string{"scheduler", "queue_order", "backfill_order", "estimate", "node_order", "place", "frequency", "cap"} {
 		if value := r.setting(name); value != "" {
 			fmt.Fprintf(&text, ", %s %s", name, frame.Printable(value))

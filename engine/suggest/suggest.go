@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	mostListed  = 24  // names in one message; more would bury it
+	mostListed  = 32  // names in one message; more would bury it
 	longestName = 200 // bytes; anything longer is no slip of the finger, and costly to compare
 )
 
