@@ -143,7 +143,7 @@ function Workload:coarsen(k) end
 
 ---@class workload.Workload.scale.Options
 ---@field runtime? number # Multiplies run times and limits. Default: 1.
----@field load? number # Divides the gaps between submissions, so 2 halves them. Default: 1.
+---@field load? number # A factor on the load, not a target: it divides the gaps between submissions, so 2 halves them. Default: 1.
 
 --- Makes the jobs longer, or has them come faster.
 ---

@@ -196,7 +196,7 @@ var scale = method{
 	Example: someJobs + "print(jobs.load, jobs:scale{ load = 1.1 }.load)",
 	Options: []bind.Param{
 		{Name: "runtime", Kind: bind.Positive, Default: 1, Doc: "Multiplies run times and limits."},
-		{Name: "load", Kind: bind.Positive, Default: 1, Doc: "Divides the gaps between submissions, so 2 halves them."},
+		{Name: "load", Kind: bind.Positive, Default: 1, Doc: "A factor on the load, not a target: it divides the gaps between submissions, so 2 halves them."},
 	},
 	Returns: aWorkload,
 	Run: func(c *bind.Call, w jobs) (any, error) {
