@@ -59,15 +59,24 @@ local changes = stats.compare(runs, {
   relative = true,
 })
 
+print([[
+
+The machine has 384 nodes in three groups, which are cooled differently and so have different best frequencies.
+A job's nodes are taken by id, by cooling (the best cooled first), or strictly (all from one group, if they fit).
+It runs at a constant frequency, or at the min, max or mean (arith) of its nodes' best ones. "parallel" is the best
+for those nodes together, and a price trades some of their work for speed. `patina help aging.md` has the details.]])
 print("\nChanges from a constant 2 GHz, with 95% intervals; * marks the Pareto front of lifetime work and speed")
 local shown = front
   :with("front", function(row) return row.front and "*" or " " end)
   :join(experiment.tabulate(changes, "policy"), "policy", { unmatched = "keep" })
+  :with("lifetime_work", function(row) return row.lifetime_work or "baseline" end)
 print(shown:select("placement", "rule", "front", "speed", "lifetime_work", "makespan", "mean_wait"):format())
 
 local constant, bound = front:where({ policy = "2 GHz, by cooling" })[1].work, experiment.bound(nodes)
 local text = "\nAt 2 GHz the lifetime work is %s. No schedule can gain more than %.2f%%."
 print(text:format(patina.format(constant, "GHz·s"), 100 * (bound / constant - 1)))
+local best = front:sort("-work")[1]
+print(("The most here is %+.2f%%, with %q."):format(100 * (best.work / constant - 1), best.policy))
 
 runs:write(cli.output(args, "runs.csv"))
 changes:write(cli.output(args, "changes.csv"))

@@ -74,7 +74,7 @@ local repeated = fits:col("time_scatter"):count() > 0
 print("\nOptimal against maximal caps, however slow")
 print(optimal:select("app", cap_names, "slowdown", "saving", repeated and { "saving_low", "saving_high" } or {}))
 print(("\nCaps to set, for at most %s more time"):format(percent(args.max_slowdown)))
-print(to_set)
+print(to_set:format()) -- every row, as each is a setting to make
 
 ---@param caps frame.Frame
 ---@return string saving, string slowdown
@@ -138,7 +138,12 @@ end
 bars = frame.new(bars, { units = { energy = "share" } })
 local comparison = plot.bar(bars, { x = "app", y = "energy", by = "caps", title = "Energy to solution" .. source })
 save(comparison, "optimal-against-maximal")
-save(plot.scatter(optimal, { x = "slowdown", y = "saving", label = "app", title = "Optimal caps" .. source }), "trade")
+local named = {} -- the names of many apps would bury their points
+for _, app in ipairs(drawn) do
+  named[app] = app
+end
+local points = optimal:with("name", function(row) return #optimal <= 20 and row.app or named[row.app] or "" end)
+save(plot.scatter(points, { x = "slowdown", y = "saving", label = "name", title = "Optimal caps" .. source }), "trade")
 if dual then
   local axes = { x = "gpu_cap", y = "cpu_cap", value = "saving", title = drawn[1] }
   save(plot.heatmap(profiles:find(drawn[1]):curve(), axes), "two-caps")

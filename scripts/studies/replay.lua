@@ -19,6 +19,7 @@ local args = cli.parse({
       list = true,
       help = "as in easy,easy:largest; else easy, conservative, fcfs",
     },
+    { name = "format", default = "png", choices = { "png", "svg", "pdf" }, help = "of the figures" },
     { name = "seed", type = "integer", default = 1, help = "for the synthetic log" },
   }),
 })
@@ -119,16 +120,20 @@ by_size:write(cli.output(args, "by-size.csv"), { units = true })
 by_time:write(cli.output(args, "by-time.csv"), { units = true })
 jobs.skipped:write(cli.output(args, "skipped.csv"))
 
-local title = args.trace and args.trace:match("[^/\\]*$") or "Synthetic log"
-plot.cdf(waits, { x = "wait", by = "schedule", log = "x", title = title }):save(cli.output(args, "distribution.png"))
+local title = ("Waits on %s (%s)"):format(
+  record:amount(nodes),
+  args.trace and args.trace:match("[^/\\]*$") or "synthetic"
+)
+local function save(name, figure) figure:save(cli.output(args, name .. "." .. args.format)) end
+save("distribution", plot.cdf(waits, { x = "wait", by = "schedule", log = "x", title = title }))
 
-local function draw_means(file, class, axes, xlabel)
+local function draw_means(name, class, axes, xlabel)
   local means = waits:group("schedule", class):summarize({ wait = "mean" }):where(function(row) return row.wait end)
   means = means:with("wait", function(row) return math.max(row.wait, 1) end, { unit = "s" }) -- a log axis has no 0
   local options = { x = class, y = "wait", by = "schedule", log = axes, title = title, xlabel = xlabel }
   options.ylabel = "mean wait"
-  plot.line(means, options):save(cli.output(args, file))
+  save(name, plot.line(means, options))
 end
-draw_means("by-size.png", "up_to", "xy", "largest size of the class, in " .. jobs.unit)
-draw_means("by-time.png", "submitted", "y")
+draw_means("by-size", "up_to", "xy", "largest size of the class, in " .. jobs.unit)
+draw_means("by-time", "submitted", "y")
 say("\nTables and figures are in %s", cli.output(args))

@@ -13,8 +13,14 @@ local args = cli.parse({
       default = { 0, 0.1, 0.2, 0.3 },
       help = "failures of a worker in one task's time",
     },
-    { name = "modes", choices = { "fast", "adaptive", "resilient" }, default = { "fast", "adaptive", "resilient" } },
+    {
+      name = "modes",
+      choices = { "fast", "adaptive", "resilient" },
+      default = { "fast", "adaptive", "resilient" },
+      help = "of replication",
+    },
     { name = "repeats", type = "count", default = 1, help = "runs of each case, for error bars" },
+    { name = "format", default = "png", choices = { "png", "svg", "pdf" }, help = "of the figures" },
     { name = "seed", type = "integer", default = 1, help = "decides when workers are killed" },
   },
 })
@@ -102,6 +108,6 @@ plot
     xlabel = "failures of a worker in one task's time",
     ylabel = "time to finish the job (s)",
   })
-  :save(cli.output(args, "time.png"))
+  :save(cli.output(args, "time." .. args.format))
 all:write(cli.output(args, "runs.csv"))
-print(("\nSaved time.png and runs.csv in %s."):format(cli.output(args)))
+print(("\nSaved time.%s and runs.csv in %s."):format(args.format, cli.output(args)))

@@ -21,6 +21,7 @@ local args = cli.parse({
       help = "how far ahead the third figure looks",
     },
     { name = "apps", type = "count", default = 16, help = "apps in the synthetic telemetry" },
+    { name = "format", default = "png", choices = { "png", "svg", "pdf" }, help = "of the figures" },
     { name = "seed", type = "integer", default = 1, help = "for the synthetic telemetry and the paper's subset" },
   },
 })
@@ -31,7 +32,7 @@ local nodes, apps = telemetry:col("node"):distinct(), telemetry:col("app"):disti
 if not args.telemetry then
   print("The telemetry is synthetic: a physical model of two stacked cards. Give your own with --telemetry FILE.")
 end
-print(("Nodes: %d. Apps: %d. Samples: %d."):format(#nodes, #apps, #telemetry))
+print(("Nodes: %d. Apps: %d. Samples: %s."):format(#nodes, #apps, patina.format(#telemetry)))
 if #apps == 1 then
   print("With one app, each quarter of it is predicted from the rest. A new app will be harder.")
   local time = telemetry:col("time")
@@ -42,7 +43,7 @@ end
 
 ---@param name string
 ---@param figure plot.Figure
-local function save(name, figure) figure:save(cli.output(args, name .. ".png")) end
+local function save(name, figure) figure:save(cli.output(args, name .. "." .. args.format)) end
 
 ---@param title string
 ---@return string
@@ -79,6 +80,7 @@ save(
 errors = errors:where({ horizon = args.horizons[1] })
 print(("\nMean error %g s ahead, over a whole run, and at its peak"):format(args.horizons[1]))
 print(errors:group("method"):summarize({ step_error = "mean", rollout_error = "mean", peak_error = "mean" }))
+print("Persistence, the mark to beat, predicts that the temperature stays as it is.")
 local unlike = evaluations[1]:where(function(row) return row.outside > 0.25 end):col("app"):distinct()
 if #unlike > 0 then
   print("Often outside what the other apps cover: " .. table.concat(unlike, ", "))
@@ -159,7 +161,12 @@ if decoupled and score_placement("coupled", 6) then
     "coupling",
     plot.bar(
       both,
-      { x = "node", y = { "decoupled", "coupled" }, ylabel = "error over a whole run", title = titled("Coupling") }
+      {
+        x = "node",
+        y = { "decoupled", "coupled" },
+        ylabel = "error over a whole run",
+        title = titled("Error with and without the other nodes"),
+      }
     )
   )
 end
@@ -171,6 +178,7 @@ if decoupled then
     :units({ success = "share", success_large = "share", saved = "°C" })
   print(("\nOf %d choices between two placements (large: they differ by 3 °C or more)"):format(#decoupled.choices))
   print(scores)
+  print("A success is a choice of the cooler one. A coin would have 50%, and the oracle knows the measurements.")
   scores:write(cli.output(args, "placement.csv"))
 end
-print("\nFigures and tables are in " .. cli.output(args))
+print("\nTables and figures are in " .. cli.output(args))

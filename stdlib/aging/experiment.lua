@@ -20,7 +20,7 @@ local function say(format, ...) print(format:format(...)) end
 function experiment.flags(own)
   local flags = {
     { name = "trace", type = "file", help = "a job log (see workload.read); without one the jobs are synthetic" },
-    { name = "nodes", type = "count", help = "the size of the log's machine; else the log's word, or its widest job" },
+    { name = "nodes", type = "count", help = "the size of the log's machine; else what it states, or its widest job" },
   }
   for _, flag in ipairs(own or {}) do
     flags[#flags + 1] = flag

@@ -131,7 +131,12 @@ function Record:closest(simulated)
     table.concat(shares, ", ")
   )
   local mean, recorded = time(closest.waits:mean()), time(self.waits:mean())
-  say("- None is closer than %s. Its mean wait is %s, and the record's %s.", closest.name, mean, recorded)
+  say(
+    "- By that measure none is closer than %s. Its mean wait is %s, and the record's %s.",
+    closest.name,
+    mean,
+    recorded
+  )
   return closest, best
 end
 

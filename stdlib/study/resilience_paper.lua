@@ -26,7 +26,8 @@ function paper.figure_1()
     end
   end
   local chances = frame.new(rows, { units = { time = "s", failed = "share" } })
-  return plot.line(chances, { x = "time", y = "failed", by = "system", ylabel = "chance of a failure" })
+  local title = "How soon each of the paper's machines fails"
+  return plot.line(chances, { x = "time", y = "failed", by = "system", ylabel = "chance of a failure", title = title })
 end
 
 --- The index and the interval of equation 6, by MTTF and checkpoint cost. The index jumps where a checkpoint is spared.
