@@ -56,7 +56,7 @@ function plot.line(data, options) end
 ---@field by? string|string[] # Columns whose values each make a series.
 ---@field low? string # The lower end of an interval about y; "low" if y is "estimate".
 ---@field high? string # Its upper end.
----@field label? string # A column to write beside the points, where there is room.
+---@field label? string # A column to write beside the points, where it has a value and there is room.
 ---@field name? string # The name of the series, for the legend when figures are added.
 ---@field title? string # Written above the figure.
 ---@field xlabel? string # Replaces the column's name. The unit is added; end in one, as in "wait (min)", to choose it.
@@ -221,7 +221,7 @@ function plot.heatmap(data, options) end
 ---@field by? string|string[] # Columns whose values each make a series.
 ---@field low? string # The lower end of an interval about y; "low" if y is "estimate".
 ---@field high? string # Its upper end.
----@field label? string # A column to write beside the points, where there is room.
+---@field label? string # A column to write beside the points, where it has a value and there is room.
 ---@field minimize? string|string[] # Which of x and y are better when less, by column name.
 ---@field maximize? string|string[] # Which of x and y are better when more, by column name.
 ---@field title? string # Written above the figure.

@@ -147,8 +147,12 @@ func (v *view) barChart(width int, colour bool) []string {
 	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(a.layer.X[a.i], b.layer.X[b.i]) })
 	const mostBars = 60
 	lines, room := []string{shown(v.y.Label+" by "+v.x.Label, width)}, float64(max(width-nameWidth-valueWidth-3, 8))
+	zero := 0 // the cell of the axis, left of which negative bars lie
+	if at := v.y.at(0); at > 0 {
+		zero = int(math.Round(min(at, 1) * room))
+	}
 	for _, b := range bars[:min(len(bars), mostBars)] {
-		var from, to int
+		from, to := zero, zero
 		if extent, ok := v.box(b.layer, b.i); ok {
 			from, to = int(math.Round(extent.bottom*room)), int(math.Round(extent.top*room))
 		}
@@ -156,7 +160,12 @@ func (v *view) barChart(width int, colour bool) []string {
 		if colour {
 			body = inColour(body, v.colour(b.layer, b.i))
 		}
-		lines = append(lines, runewidth.FillRight(b.name, nameWidth)+" │"+strings.Repeat(" ", from)+body+
+		if from < zero {
+			body += "│"
+		} else {
+			body = "│" + body
+		}
+		lines = append(lines, runewidth.FillRight(b.name, nameWidth)+strings.Repeat(" ", from+1)+body+
 			strings.Repeat(" ", int(room)-to+1)+b.value)
 	}
 	if len(bars) > mostBars {

@@ -66,6 +66,11 @@ func (o Options) dots(f *frame.Frame) (*drawing, []layer, error) {
 		rows := slices.DeleteFunc(slices.Clone(s.rows), func(row int) bool { return math.IsNaN(d.xs[row]) })
 		if layers[i] = d.layer(dotsMark, s, rows); o.Label != "" {
 			layers[i].Labels = labels.Take(rows).Labels()
+			for j, row := range rows {
+				if labels.Missing(row) {
+					layers[i].Labels[j] = ""
+				}
+			}
 		}
 		for j := range layers[i].X {
 			if d.x.Categories != nil { // side by side, so that whiskers do not hide each other

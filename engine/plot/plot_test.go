@@ -74,6 +74,7 @@ func TestTicks(t *testing.T) {
 		{axis{Label: "jobs", Whole: true}, 1, 3, "jobs: 1|2|3"},
 		{axis{Label: "jobs"}, 0, 3e6, "jobs: 0|0.5M|1.0M|1.5M|2.0M|2.5M|3.0M"},
 		{axis{Label: "nodes", Log: true}, 1, 5e4, "nodes: 1|10|100|1,000|10,000"},
+		{axis{Label: "nodes", Log: true}, 100, 2e6, "nodes: 100|1k|10k|100k|1M"},
 		{axis{Label: "at", Unit: frame.Date}, march14, march14 + units.Day, "at (UTC): 14 Mar 2024|06:00|12:00|18:00|15 Mar"},
 		{axis{Label: "at", Unit: frame.Date}, march14, march14 + units.Year, "at (UTC): Apr 2024|Jul 2024|Oct 2024|Jan 2025"},
 	} {
@@ -306,18 +307,10 @@ func TestLongNamesKeepBothEnds(t *testing.T) {
 	}
 }
 
-func TestLogTicksWriteThousandsAlike(t *testing.T) {
-	for high, want := range map[float64]string{5e4: "100 1,000 10,000", 2e6: "100 1k 10k 100k 1M"} {
-		s := scale{low: 100, high: high, size: 1}
-		s.Log = true
-		var labels []string
-		for _, tick := range s.logTicks(10) {
-			if tick.Label != "" {
-				labels = append(labels, tick.Label)
-			}
-		}
-		if got := strings.Join(labels, " "); got != want {
-			t.Errorf("up to %g: got %s, want %s", high, got, want)
-		}
+func TestAPointWithoutALabelGetsNone(t *testing.T) {
+	f, o := xy([]float64{1, 2}, []float64{7, math.NaN()})
+	o.Y, o.Label = o.X, "y"
+	if got := mustDraw(t, Scatter, f, o).Panels[0].Layers[0].Labels; !slices.Equal(got, []string{"7", ""}) {
+		t.Errorf("the labels are %q", got)
 	}
 }

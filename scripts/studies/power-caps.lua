@@ -142,7 +142,7 @@ local named = {} -- the names of many apps would bury their points
 for _, app in ipairs(drawn) do
   named[app] = app
 end
-local points = optimal:with("name", function(row) return #optimal <= 20 and row.app or named[row.app] or "" end)
+local points = optimal:with("name", function(row) return #optimal <= 20 and row.app or named[row.app] end)
 save(plot.scatter(points, { x = "slowdown", y = "saving", label = "name", title = "Optimal caps" .. source }), "trade")
 if dual then
   local axes = { x = "gpu_cap", y = "cpu_cap", value = "saving", title = drawn[1] }

@@ -96,7 +96,7 @@ var (
 	by    = bind.Param{Name: "by", Kind: someNames, Doc: "Columns whose values each make a series."}
 	low   = bind.Param{Name: "low", Kind: bind.String, Doc: `The lower end of an interval about y; "low" if y is "estimate".`}
 	high  = bind.Param{Name: "high", Kind: bind.String, Doc: "Its upper end."}
-	label = bind.Param{Name: "label", Kind: bind.String, Doc: "A column to write beside the points, where there is room."}
+	label = bind.Param{Name: "label", Kind: bind.String, Doc: "A column to write beside the points, where it has a value and there is room."}
 	name  = bind.Param{Name: "name", Kind: bind.String, Doc: "The name of the series, for the legend when figures are added."}
 )
 

@@ -61,3 +61,8 @@ test("mistakes are named", function()
   expect.error("low and high go together", line, { low = "wait" })
   expect.error("gives the colour", plot.heatmap, runs, { x = "load", y = "rule" })
 end)
+
+test("in the terminal, bars leave the axis on the side of their sign", function()
+  local text = tostring(plot.bar(frame.new { name = { "down", "up" }, y = { -1, 2 } }, { x = "name", y = "y" }))
+  assert(text:find("█│ ", 1, true) and text:find(" │█", 1, true), text)
+end)
