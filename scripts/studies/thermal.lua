@@ -159,15 +159,12 @@ if decoupled and score_placement("coupled", 6) then
   print(both)
   save(
     "coupling",
-    plot.bar(
-      both,
-      {
-        x = "node",
-        y = { "decoupled", "coupled" },
-        ylabel = "error over a whole run",
-        title = titled("Error with and without the other nodes"),
-      }
-    )
+    plot.bar(both, {
+      x = "node",
+      y = { "decoupled", "coupled" },
+      ylabel = "error over a whole run",
+      title = titled("Error with and without the other nodes"),
+    })
   )
 end
 if decoupled then
