@@ -8,6 +8,7 @@ local RULES, METRICS, FASTEST = { "parallel", "arith" }, { "speed", "work" }, 2.
 
 --- Each column has the published percentages from top to bottom: for each rule, against 2.6 GHz and then against the
 --- reference frequency, speed and then work.
+---@type table[]
 local PUBLISHED = {
   {
     title = "exponential aging",

@@ -44,20 +44,24 @@ end
 ---@param given_unit? string
 ---@return resilience.Law law, string what
 local function fit_lifetimes(log, has, failed, given_unit)
+  local time, unit
   for _, column in ipairs(LIFETIME_COLUMNS) do
-    local time, unit = column[1], given_unit or column[2]
-    if has[time] then
-      local what = ("the lifetimes in %q, %s"):format(
-        time,
-        failed and ("ended if %q says so"):format(failed) or "all ended"
-      )
-      return resilience.fit(log, { law = "best", time = time, unit = unit, failed = failed }), what
+    if has[column[1]] then
+      time, unit = column[1], given_unit or column[2]
+      break
     end
   end
-  cli.fail(
-    "a file of failures needs the columns node, time and repair, or time and failed; this one has "
-      .. table.concat(log:names(), ", ")
+  if not time then
+    cli.fail(
+      "a file of failures needs the columns node, time and repair, or time and failed; this one has "
+        .. table.concat(log:names(), ", ")
+    )
+  end
+  local what = ("the lifetimes in %q, %s"):format(
+    time,
+    failed and ("ended if %q says so"):format(failed) or "all ended"
   )
+  return resilience.fit(log, { law = "best", time = time, unit = unit, failed = failed }), what
 end
 
 --- Takes outages (`node, time, repair`), lifetimes (`time, failed`), and the logs of Los Alamos and InfiniteHBD.
