@@ -23,8 +23,8 @@ type LoggedFailure struct {
 	Time, Repair float64
 }
 
-// Failures is the source of failures and repairs. Each node fails by its own renewal process, drawn from the seed
-// and its id alone, so that two policies meet the same failures.
+// Failures is the source of failures and repairs. A node's uptimes depend on nothing but the seed and
+// which node it is, so that two policies meet the same failures.
 type Failures struct {
 	model             FailureModel
 	layout            *sim.Layout

@@ -40,7 +40,7 @@ type Walltime struct {
 	Restart float64 // restarts, the interrupted ones too
 }
 
-// Walltime returns what the job takes with a checkpoint after each interval of work, except at the very end.
+// Walltime returns what the job takes when checkpoints part its work into intervals; none follows the last.
 // An infinite interval means no checkpoints.
 func (j Job) Walltime(interval float64) Walltime {
 	const rounding = 1e-12 // 0.3 s in steps of 0.1 s takes two checkpoints

@@ -54,7 +54,7 @@ func ParallelMTTF(mttf float64, n int) float64 {
 	return mttf * harmonic
 }
 
-// SeriesMTTF returns the mean time until the first of n nodes fails, which is what ends a parallel job.
+// SeriesMTTF returns the MTTF of a job that needs all of its n nodes to stay up.
 func SeriesMTTF(mttf float64, n int) float64 { return mttf / float64(n) }
 
 // Replicas returns the fewest copies, at least 1, of which one survives with the target chance, when each does with

@@ -17,7 +17,7 @@ func Figures() []Figure {
 		{"killed", "", "Jobs that were killed at their limit."},
 		{"rejected", "", "Jobs that could never start, or that the scheduler turned away."},
 		{"unfinished", "", "Jobs that were waiting, running or yet to come when the run ended, or were given up."},
-		{"makespan", "s", "From the first submission to the last finish."},
+		{"makespan", "s", "The last finish less the earliest submission."},
 		{"utilization", "share", "Busy node time over nodes times makespan."},
 		{"mean_wait", "s", "From submission to the first start, over the jobs that started."},
 		{"max_wait", "s", "The longest such wait."},

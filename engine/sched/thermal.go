@@ -8,7 +8,7 @@ import (
 	"patina/engine/sim"
 )
 
-// Thermal gives the hottest jobs the nodes that stay coolest. A job takes the candidates on which it would be
+// Thermal saves the best cooled nodes for the jobs that heat most. A job takes the candidates on which it would be
 // coolest, after leaving as many as it can of them to the hotter jobs that are waiting. It never refuses.
 type Thermal struct {
 	// Temperature predicts that of a group's nodes under a job.

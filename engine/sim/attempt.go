@@ -145,7 +145,7 @@ func (s *State) release() {
 	}
 }
 
-// interrupt ends an attempt early. The job goes back to its place in the queue, with what its checkpoints saved.
+// interrupt ends an attempt early. The job waits again where it stood before, with what its checkpoints saved.
 func (s *State) interrupt(a *attempt, outcome Outcome) {
 	a.course.advance(s.now, a.work)
 	s.conclude(a, outcome, a.course.saved)

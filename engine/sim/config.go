@@ -5,7 +5,7 @@
 // scheduler's decisions, and a [Control] what can happen to nodes. A [Simulation] moves the clock, and leaves a [Record].
 //
 // At one instant: the jobs that end release their nodes; the sources fire, in order; jobs arrive; and the scheduler
-// makes one pass. A job of length 0 ends in the instant it starts, and another pass follows.
+// makes one pass. Starting a job that takes no time brings a further pass.
 package sim
 
 import "patina/engine/nodeset"
@@ -49,7 +49,7 @@ type Tuner interface {
 	Tune(s *State, q *Quote)
 }
 
-// A Meter is told when a span opens and closes. It never changes the run, and must not keep the span.
+// A Meter hears of both ends of every span. It never changes the run, and must not keep the span.
 // Nodes that are in no span are idle.
 type Meter interface {
 	Open(span *Span)
@@ -83,7 +83,7 @@ type Overrun uint8
 // The ways to treat an overrun.
 const (
 	Kill  Overrun = iota // it is killed at its limit
-	Allow                // it runs on, and is expected to end at any moment
+	Allow                // it continues, and plans assume that it is about to end
 )
 
 // A Partition is some of the nodes, with a queue and a scheduler of their own. Partitions may overlap.
@@ -128,7 +128,7 @@ type Config struct {
 	Sources   []Source // at one instant they fire in this order
 	Observers []func(s *State, e *Event)
 
-	Backlog int     // if positive, ignore submission times and keep this many jobs waiting
+	Backlog int     // if positive, the queue is topped up to this length, whatever the submission times
 	Stop    Stop    // when to end the run early
 	Measure *Window // the submissions that the totals of waiting cover; nil is all
 }

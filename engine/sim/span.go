@@ -2,7 +2,7 @@ package sim
 
 import "patina/engine/nodeset"
 
-// A Span is some nodes doing one thing for a while: running one copy of a job at one operating point or, if Job
+// A Span is some nodes doing one thing for a while: working on a job's copy at a fixed frequency and cap or, if Job
 // is NoJob, being down or dead.
 type Span struct {
 	Job           JobID

@@ -24,7 +24,7 @@ type Comparison struct {
 	Level    float64
 }
 
-// Compare returns a row for each value of Within, each value of By but the baseline, and each metric: those keys, then
+// Compare returns a row for each value of Within, compared value of By, and metric: those keys, then
 // metric, estimate, low, high and n. It warns of rows without a partner, and of partners that differ in "completed".
 func Compare(ctx context.Context, f *frame.Frame, c Comparison) (*frame.Frame, error) {
 	s, err := newStudy(f, c)

@@ -11,7 +11,7 @@ import (
 	"patina/engine/units"
 )
 
-// Assign gives each app a node of its own so that the hottest node is as cool as can be: a bottleneck assignment.
+// Assign gives each app a node of its own so as to minimise the highest temperature: a bottleneck assignment.
 // temps[app][node] is the temperature that the app would reach there; the results are each app's node and
 // the hottest temperature.
 //

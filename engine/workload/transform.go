@@ -148,7 +148,7 @@ func (w *Workload) Scale(runtime, load float64) (*Workload, error) {
 	return scaled, nil
 }
 
-// Prefill has the first n jobs wait at time 0. Later ones keep their distance from job n.
+// Prefill moves all submissions earlier by that of job n, so that n jobs are queued at time 0.
 func (w *Workload) Prefill(n int) (*Workload, error) {
 	if err := w.Finite("prefill"); err != nil {
 		return nil, err
@@ -248,7 +248,7 @@ func pick[T any](values []T, rows []int) []T {
 	return tabulate(len(rows), func(i int) T { return values[rows[i]] })
 }
 
-// fromZero moves the clock so that the first job comes at 0.
+// fromZero moves the clock to start at the earliest submission.
 func (w *Workload) fromZero() *Workload {
 	if w.Len() == 0 || w.jobs.Submit[0] == 0 {
 		return w

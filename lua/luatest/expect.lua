@@ -43,8 +43,8 @@ function expect.equal(got, want, what)
 end
 
 function expect.near(got, want, tolerance)
-  local close = type(got) == "number" and math.abs(got - want) <= (tolerance or 1e-9) * math.max(1, math.abs(want))
-  demand(close, "got %s, want about %s", got, want)
+  local margin = math.max(math.abs(want), 1) * (tolerance or 1e-9)
+  demand(type(got) == "number" and math.abs(want - got) <= margin, "got %s, want about %s", got, want)
 end
 
 function expect.contains(text, part) demand(includes(text, part), "%s does not contain %s", text, part) end
@@ -61,16 +61,13 @@ function expect.warning(part)
   demand(includes(given, part), "the warnings %s do not contain %s", given, part)
 end
 
-function expect.file(name, text)
-  local file = assert(io.open(name, "wb"))
-  file:write(text)
-  file:close()
-  return name
+local function with_file(path, mode, method, argument)
+  local handle = assert(io.open(path, mode))
+  local result = assert(handle[method](handle, argument))
+  assert(handle:close())
+  return result
 end
 
-function expect.read(name)
-  local file = assert(io.open(name, "rb"))
-  local text = file:read("*a")
-  file:close()
-  return text
-end
+function expect.file(path, content) return with_file(path, "wb", "write", content) and path end
+
+function expect.read(path) return with_file(path, "rb", "read", "*a") end

@@ -48,7 +48,7 @@ func TestBeyondLua51(t *testing.T) {
 	for source, want := range map[string]string{
 		`for i = 1, 3 do if i == 2 then goto continue end; local x = i; io.write(x) ::continue:: end`:                                     "13",
 		`local fs, i = {}, 0 ::top:: i = i + 1; local x = i; fs[i] = function() return x end; if i < 2 then goto top end; print(fs[1]())`: "1",
-		`local n = 0; local function up() n = n + 1 end; goto on ::on:: up(); print(n)`:                                                   "1",
+		`local n = 0; local function bump() n = 1 + n end; goto on ::on:: bump(); print(n)`:                                               "1",
 		`for _ = 1, 2 do for _ = 1, 2 do goto out end end; print("in") ::out:: print("out")`:                                              "out",
 		`print(("%4s"):format(setmetatable({}, { __tostring = function() return "it" end })), math.log(8, 2))`:                            "it\t3",
 		`print(#setmetatable({}, { __len = function() return 3 end }), 0 / 0, ...)`:                                                       "3\tnan\targument",
@@ -61,9 +61,9 @@ func TestBeyondLua51(t *testing.T) {
 func TestCallLeavesClosuresAndTheStackAlone(t *testing.T) {
 	expectOutput(t, `
 		local n = 0
-		local function up() n = n + 1 end
+		local function bump() n = 1 + n end
 		pcall(host, error)
-		print(host(function() up(); return host(function() up(); return n end) end), n)`, "2\t2", withHost)
+		print(host(function() bump(); return host(function() bump(); return n end) end), n)`, "2\t2", withHost)
 
 	s := New(Config{})
 	fn, _ := s.Load("if ... then return 1, 2, 3 end; error('no')", "test")

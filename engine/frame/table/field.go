@@ -172,7 +172,7 @@ func decodeText(cell []byte) string {
 	return string(cell)
 }
 
-// Inert puts an apostrophe before text that a spreadsheet would run as a formula.
+// Inert puts an apostrophe before text that spreadsheets take for a formula.
 func Inert(text string) string {
 	if isFormula(text) {
 		return "'" + text

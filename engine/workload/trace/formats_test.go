@@ -74,7 +74,7 @@ func TestTableByUsualNames(t *testing.T) {
 
 func TestTableAsPeopleSaveIt(t *testing.T) {
 	for name, text := range map[string]string{
-		"European": "\ufeffJobs of March;;\r\n\r\nSubmit ; Nodes ; Run Time (s)\r\n0;2;90,0\r\n;;\r\n30;1;4,5\r\n",
+		"European": "\ufeffExported by the centre;;\r\n\r\nSubmit ; Nodes ; Run Time (s)\r\n0;2;90,0\r\n;;\r\n30;1;4,5\r\n",
 		"units":    "arrival\tsize\tduration_min\n0\t2\t1.5\n30\t1\t0.075\n",
 		"clocks":   "Submitted|GPUs|Elapsed\n2024-03-01T08:00:00Z|2|00:01:30\n2024-03-01T09:00:30+01:00|1|00:00:04.5\n",
 		"serials":  "submit,size,runtime,start\n45352.3333333333,2,90,45352.5\n45352.3336805556,1,4.5,45352.5\n",

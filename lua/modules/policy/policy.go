@@ -34,8 +34,8 @@ var Module = &bind.Module{
 	Functions: []bind.Function{{
 		Name: "cached",
 		Doc: "Promises that a policy depends on nothing that changes, which takes Lua out of the simulator's loop. " +
-			"It is then called once for each job (queue orders), node (`node_order`), mix of groups (`frequency`) or " +
-			"profile (`cap`). Reading anything else inside it is an error.",
+			"Its answer is remembered: by job in a queue order, by node in `node_order`, by mix of groups in `frequency` " +
+			"and by profile in `cap`. It fails if it looks at more than that.",
 		Example: `local median = policy.cached(function(nodes) return nodes:quantile("fstar", 0.5) end)
 local jobs = workload.generate{ jobs = 200, nodes = 384 }
 print(sim.run{ workload = jobs, machine = aging.machine{ nodes = 384 }, frequency = median }.lifetime_work)`,

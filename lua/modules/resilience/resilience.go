@@ -55,7 +55,7 @@ var formulas = []bind.Function{
 	formula("parallel_mttf", "Gives the mean time until the last of n copies fails.", `"12h", 3`,
 		func(c *bind.Call) float64 { return resilience.ParallelMTTF(c.Float("mttf"), c.Int("n")) },
 		mttf, bind.Param{Name: "n", Kind: bind.Count, Doc: "The number of copies."}),
-	formula("series_mttf", "Gives the mean time until the first of n nodes fails, which is what ends a parallel job.", `"5y", 4096`,
+	formula("series_mttf", "Gives the MTTF of a job that needs all of its n nodes to stay up.", `"5y", 4096`,
 		func(c *bind.Call) float64 { return resilience.SeriesMTTF(c.Float("mttf"), c.Int("n")) },
 		mttf, bind.Param{Name: "n", Kind: bind.Count, Doc: "The number of nodes."}),
 	{

@@ -137,7 +137,7 @@ var options = []bind.Param{
 	},
 	{
 		Name: "partitions", Kind: bind.MapOf(bind.Either(bind.String, bind.ListOf(bind.String))),
-		Doc: "The groups of each partition, by name. `job.partition` picks one. Each has its own queue, and all share the budget.",
+		Doc: "The groups of each partition, by name. A job waits in the queue of its `partition`. The budget is common to all.",
 	},
 	{Name: "telemetry", Kind: frameKind, Doc: "The apps' telemetry, for a machine with trained thermal models."},
 	{Name: "idle_wear", Kind: bind.Bool, Default: true, Doc: "Whether idle nodes wear too."},

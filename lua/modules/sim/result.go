@@ -19,7 +19,7 @@ func resultFields() []bind.Field[*run.Result] {
 		}
 	}
 	return append(fields,
-		table("jobs", "A row for each job, in workload order: the workload's columns, and `start` (the first), `finish, wait, "+
+		table("jobs", "The workload's rows and columns, followed by `start` (the first), `finish, wait, "+
 			"state, nodes, frequency, cap, energy, attempts, reason`. A workload column of one of these names gets the prefix `recorded_`."),
 		table("spans", "A row for each stretch that one copy of a job ran at one operating point: "+
 			"`job, attempt, copy, from, to, nodes, frequency, cap, watts, outcome`."),
@@ -39,7 +39,7 @@ func resultFields() []bind.Field[*run.Result] {
 
 var resultClass = &bind.Class[*run.Result]{
 	Name: "sim.Result",
-	Doc:  "What a run gave. A figure that does not apply, or a mean of nothing, is nil.",
+	Doc:  "What a run gave. Figures of effects that were left out are nil, as are means over no jobs.",
 	Example: `local result = sim.run{ workload = workload.generate{ jobs = 100, nodes = 64 } }
 print(result.mean_wait, result.jobs:col("wait"):quantile(0.9))`,
 	Fields: resultFields(),

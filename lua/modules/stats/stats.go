@@ -41,8 +41,8 @@ var (
 var compare = bind.Function{
 	Name: "compare",
 	Doc: "Sets each value of a column against a baseline, with confidence intervals. The result has a row for each " +
-		"value of within, each value of by but the baseline, and each metric, with metric, estimate, low, high and n. " +
-		"It warns when pairs are missing, or completed different numbers of jobs.",
+		"value of within, compared value of by, and metric, with metric, estimate, low, high and n. " +
+		"A row without a partner brings a warning, as do partners that differ in `completed`.",
 	Example: runs + `print(stats.compare(runs, { by = "rule", baseline = "fcfs", pair = "batch", metric = "wait", relative = true }))`,
 	Params:  []bind.Param{{Name: "results", Kind: aFrame, Doc: "A row for each run, as from sweep.run."}},
 	Options: []bind.Param{

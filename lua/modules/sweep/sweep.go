@@ -37,7 +37,7 @@ var Module = &bind.Module{
 			},
 			{
 				Name: "each", Kind: bind.Func.Typed("fun(p: table<string, any>): any"), Required: true,
-				Doc: "Is given a table with a value of each axis. It returns a table of numbers and text, or a simulation's result.",
+				Doc: "Is given a table with a value of each axis. Its result, a sim.Result or named numbers and strings, becomes the row.",
 			},
 			{
 				Name: "workers", Kind: workerCount,

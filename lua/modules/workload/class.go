@@ -206,7 +206,7 @@ var scale = method{
 
 var prefill = method{
 	Name:    "prefill",
-	Doc:     "Has the first n jobs wait at time 0. Later ones keep their distance from job n.",
+	Doc:     "Moves all submissions earlier by that of job n, so that n jobs are queued at time 0.",
 	Example: someJobs + "print(jobs:prefill(200)[200].submit)",
 	Params:  []bind.Param{{Name: "n", Kind: bind.Natural, Doc: "How many wait."}},
 	Returns: aWorkload,
