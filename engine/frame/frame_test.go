@@ -140,7 +140,7 @@ func TestJoinAgainstNestedLoops(t *testing.T) {
 }
 
 func TestExplosionsAreRefused(t *testing.T) {
-	const n = 31623 // the first whose square is past MaxCells
+	const n = 31623 // the first whose square is past maxCells
 	f := Must(Integers("a", Sequence(n)), Integers("b", Sequence(n)), Integers("same", make([]int, n)))
 	_, errJoin := f.Join(f, []string{"same"}, false)
 	_, errPivot := f.Pivot([]string{"a"}, []string{"b"}, "same", "")
@@ -185,4 +185,10 @@ func FuzzUnmarshal(f *testing.F) {
 			t.Errorf("got %v", &got)
 		}
 	})
+}
+
+func TestAnIntervalSharesAUnit(t *testing.T) {
+	seconds := func(name string, values ...float64) Column { return Numbers(name, values).WithUnit("s") }
+	f := Must(seconds("estimate", 18000, 2), seconds("low", 1800, 1), seconds("high", 36000, math.NaN()))
+	wantText(t, strings.Join(slices.Concat(f.readable()...), ", "), "5.0 h, 2 s, 0.5 h, 1 s, 10.0 h, -")
 }

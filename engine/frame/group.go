@@ -10,8 +10,8 @@ import (
 	"patina/engine/units"
 )
 
-// MaxCells bounds a frame that joining, pivoting or stacking makes from smaller ones.
-const MaxCells = 1e9
+// maxCells bounds a frame that joining, pivoting or stacking makes from smaller ones.
+const maxCells = 1e9
 
 // Groups are the rows of a frame, parted by their values in some columns. They come in order of first appearance.
 type Groups struct {
@@ -222,7 +222,7 @@ func invert(groups [][]int, n int) []int {
 }
 
 func checkCells(operation string, rows, columns int) error {
-	if float64(rows)*float64(columns) > MaxCells {
+	if float64(rows)*float64(columns) > maxCells {
 		return fmt.Errorf("the %s would have %s and %s, which is past the limit of 10^9 cells",
 			operation, units.Plural(rows, "row"), units.Plural(columns, "column"))
 	}

@@ -89,9 +89,9 @@ func newStrip(cells []string, right bool, widest int) strip {
 
 // strips shortens long text only if the frame would not fit otherwise.
 func (f *Frame) strips(rows []int, width int) []strip {
-	strips := make([]strip, len(f.columns))
+	strips, readable := make([]strip, len(f.columns)), f.Take(rows).readable()
 	for i, c := range f.columns {
-		cells := c.Take(rows).Readable()
+		cells := readable[i]
 		if gap := slices.Index(rows, -1); gap >= 0 {
 			cells[gap] = ""
 		}

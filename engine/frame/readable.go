@@ -36,16 +36,69 @@ func (c Column) Readable() []string {
 	return cells
 }
 
+// readable returns the readable cells of each column. An estimate, its low and its high share a multiple of their unit.
+func (f *Frame) readable() [][]string {
+	cells := mapped(f.columns, Column.Readable)
+	for i := 0; i+3 <= len(f.columns); i++ {
+		if three := f.columns[i : i+3]; isInterval(three) {
+			alignInterval(three, cells[i:i+3])
+		}
+	}
+	return cells
+}
+
+func isInterval(three []Column) bool {
+	unit := three[0].Unit
+	unlike := func(c Column) bool { return c.Kind != Number || c.Unit != unit }
+	return three[1].Name == "low" && three[2].Name == "high" && !slices.ContainsFunc(three, unlike) &&
+		unit != "" && unit != "share" && unit != Date
+}
+
+// alignInterval rewrites the cells in one multiple of the unit, or in one for each row if the rows are far apart.
+func alignInterval(three []Column, cells [][]string) {
+	valuesAt := func(row int) []float64 { return mapped(three, func(c Column) float64 { return c.numbers[row] }) }
+	largest := mapped(Sequence(three[0].Len()), func(row int) float64 {
+		_, most := magnitudes(valuesAt(row))
+		return most
+	})
+	unit := three[0].Unit
+	format := sharedFormat(slices.Concat(three[0].numbers, three[1].numbers, three[2].numbers), unit)
+	byRow := tooSpread(largest, unit)
+	for row := range largest {
+		if byRow {
+			format = sharedFormat(valuesAt(row), unit)
+		}
+		for i, c := range three {
+			if !c.Missing(row) {
+				cells[i][row] = format(c.numbers[row])
+			}
+		}
+	}
+}
+
 // numberFormat chooses one way to show all of values, so that they can be compared at a glance.
 func numberFormat(values []float64, unit string) func(float64) string {
 	if unit == Date {
 		return dateFormat(values)
 	}
-	least, most := magnitudes(values)
-	size, name := units.Scale(most, unit)
-	if _, smallest := units.Scale(least, unit); smallest != name && most > widestSpread*least {
+	if tooSpread(values, unit) {
 		return func(v float64) string { return units.Format(v, unit) }
 	}
+	return sharedFormat(values, unit)
+}
+
+// tooSpread reports whether no one multiple of the unit suits all of values.
+func tooSpread(values []float64, unit string) bool {
+	least, most := magnitudes(values)
+	_, smallest := units.Scale(least, unit)
+	_, largest := units.Scale(most, unit)
+	return smallest != largest && most > widestSpread*least
+}
+
+// sharedFormat shows values in the multiple of the unit that suits the largest.
+func sharedFormat(values []float64, unit string) func(float64) string {
+	least, most := magnitudes(values)
+	size, name := units.Scale(most, unit)
 	if name != "" && name != "%" {
 		name = " " + name
 	}

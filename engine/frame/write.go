@@ -139,8 +139,10 @@ func quoteJSON(text string) string {
 
 // escapedStrips returns the readable cells under their headings, made safe for a markup language.
 func (f *Frame) escapedStrips(escape func(string) string) []strip {
-	return mapped(f.columns, func(c Column) strip {
-		cells := append([]string{c.Name}, c.Readable()...)
+	readable := f.readable()
+	return mapped(Sequence(len(f.columns)), func(i int) strip {
+		c := f.columns[i]
+		cells := append([]string{c.Name}, readable[i]...)
 		return newStrip(mapped(cells, func(cell string) string { return escape(Printable(cell)) }), c.Kind == Number, math.MaxInt)
 	})
 }

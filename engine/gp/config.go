@@ -9,8 +9,8 @@ import (
 	"patina/engine/units"
 )
 
-// MaxExactRows is the limit on the rows of an exact process, and on inducing points.
-const MaxExactRows = 10_000
+// maxExactRows is the limit on the rows of an exact process, and on inducing points.
+const maxExactRows = 10_000
 
 // Largest bounds the size of data and of hyperparameters, so that no square or quotient overflows.
 const Largest = 1e100
@@ -54,12 +54,12 @@ func (c Config) check(rows, inputs int) error {
 	if c.Subset > 0 {
 		rows = min(rows, c.Subset)
 	}
-	if c.Inducing == 0 && rows > MaxExactRows {
+	if c.Inducing == 0 && rows > maxExactRows {
 		return fmt.Errorf("an exact Gaussian process is limited to %s rows, and this has %s: set inducing or subset, say to 500",
-			units.Count(MaxExactRows), units.Count(rows))
+			units.Count(maxExactRows), units.Count(rows))
 	}
-	if min(c.Inducing, rows) > MaxExactRows {
-		return fmt.Errorf("inducing is limited to %s points, not %s", units.Count(MaxExactRows), units.Count(c.Inducing))
+	if min(c.Inducing, rows) > maxExactRows {
+		return fmt.Errorf("inducing is limited to %s points, not %s", units.Count(maxExactRows), units.Count(c.Inducing))
 	}
 	return nil
 }

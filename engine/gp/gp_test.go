@@ -233,12 +233,12 @@ func TestFarthestRows(t *testing.T) {
 }
 
 func TestLimitOnRows(t *testing.T) {
-	x, y := sample(1, MaxExactRows+1, 1, 1, 0)
+	x, y := sample(1, maxExactRows+1, 1, 1, 0)
 	c := Config{Kernel: RBF, Variance: 1, Noise: 1}
-	if err := c.check(MaxExactRows, 1); err != nil {
+	if err := c.check(maxExactRows, 1); err != nil {
 		t.Error(err)
 	}
-	for _, c.Inducing = range []int{0, MaxExactRows + 1} {
+	for _, c.Inducing = range []int{0, maxExactRows + 1} {
 		_, err := Fit(t.Context(), x, y, c)
 		refused(t, err, "limited to 10,000")
 	}

@@ -37,7 +37,7 @@ func CDF(ctx context.Context, f *frame.Frame, o Options) (*Figure, error) {
 	reach := newScale(x, samples)
 	layers := make([]layer, len(all))
 	for i, values := range samples {
-		l := layer{Mark: stepsMark, Name: all[i].name}
+		l := layer{Mark: stepsMark, Name: all[i].name, Named: all[i].named()}
 		share := func(v float64) float64 { return float64(countUpTo(values, v)) / float64(len(values)) }
 		l.X, l.Y = []float64{reach.low}, []float64{share(reach.low)}
 		for j, v := range values {
@@ -80,6 +80,7 @@ func Histogram(ctx context.Context, f *frame.Frame, o Options) (*Figure, error) 
 			}
 		}
 		layers[i] = binLayer(all[i].name, edges, heights, len(all) > 1, o.YAxis.Log)
+		layers[i].Named = all[i].named()
 		lost += len(kept(values, func(j int) bool { return !x.shows(values[j]) }))
 	}
 	if lost > 0 {

@@ -67,6 +67,7 @@ type layer struct {
 	Labels    []string
 	Guide     bool // grey and dashed
 	Hollow    bool
+	Named     bool `cbor:",omitempty"` // Name says more than which column is drawn
 }
 
 func single(title string, x, y axis, layers ...layer) *Figure {
@@ -146,14 +147,14 @@ func (f *figure) styles() map[string]int {
 	return styles
 }
 
-// legend returns the series that share a panel with another, and the guides that have a name.
+// legend returns the series that share a panel with another or were named in a stack, and the guides that have a name.
 func (f *figure) legend() []layer {
 	var entries, guides []layer
 	listed := map[string]bool{}
 	for _, p := range f.Panels {
 		series := p.series()
 		for _, l := range series {
-			if len(series) > 1 && !listed[l.Name] {
+			if (len(series) > 1 || l.Named && len(f.Panels) > 1) && !listed[l.Name] {
 				l.Hollow = false
 				entries, listed[l.Name] = append(entries, l), true
 			}

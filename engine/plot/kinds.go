@@ -190,7 +190,7 @@ func (o Options) alternatives(f *frame.Frame) (points *frame.Frame, averaged boo
 	if o.Label != "" && !slices.Contains(keys, o.Label) {
 		keys = append(keys, o.Label)
 	}
-	groups, err := f.Group(keys...)
+	groups, err := groupLabelled(f, keys, o.Label)
 	_, errX := f.Numeric(o.X[0])
 	_, errY := f.Numeric(o.Y[0])
 	if err = cmp.Or(err, errX, errY); err != nil || len(keys) == 0 || groups.Len() == f.Len() {
@@ -206,6 +206,26 @@ func (o Options) alternatives(f *frame.Frame) (points *frame.Frame, averaged boo
 	}
 	points, err = groups.Summarize(means...)
 	return points, true, err
+}
+
+// groupLabelled groups by keys, but keeps each row that lacks its label apart: nothing says that such rows are alike.
+func groupLabelled(f *frame.Frame, keys []string, label string) (*frame.Groups, error) {
+	labels, ok := f.Lookup(label)
+	if !ok {
+		return f.Group(keys...)
+	}
+	rows := make([]float64, f.Len())
+	for row := range rows {
+		if labels.Missing(row) {
+			rows[row] = float64(row + 1)
+		}
+	}
+	apart := frame.Numbers("row without a label", rows)
+	f, err := frame.New(slices.Concat(f.Columns(), []frame.Column{apart})...)
+	if err != nil {
+		return nil, err
+	}
+	return f.Group(slices.Concat(keys, []string{apart.Name})...)
 }
 
 // front also writes on the axes which way is better.

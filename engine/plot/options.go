@@ -14,8 +14,8 @@ import (
 	"patina/engine/units"
 )
 
-// MaxSeries is the most series that one call may draw.
-const MaxSeries = 200
+// maxSeries is the most series that one call may draw.
+const maxSeries = 200
 
 // Options say which columns a figure shows, and how. Each kind of figure names those that it reads.
 type Options struct {
@@ -24,7 +24,7 @@ type Options struct {
 	Low, High string   // the ends of an interval about Y
 	Label     string   // a column of text to write beside points
 	Value     string   // the column that colours a heat map
-	Name      string   // of the only series, for the legend of an overlay
+	Name      string   // of the only series, for the legend of an overlay or a stack
 
 	Step               bool     // a line holds each value until the next
 	Bins               int      // of a histogram; 0 chooses
@@ -157,9 +157,9 @@ func (o Options) split(f *frame.Frame, names []string) ([]series, axis, error) {
 		return nil, axis{}, err
 	case len(names) == 0:
 		return nil, axis{}, errors.New("name the column to draw")
-	case groups.Len()*len(names) > MaxSeries:
+	case groups.Len()*len(names) > maxSeries:
 		return nil, axis{}, fmt.Errorf("that makes %s series, and a figure has room for %d; group by a column with fewer values",
-			units.Count(groups.Len()*len(names)), MaxSeries)
+			units.Count(groups.Len()*len(names)), maxSeries)
 	}
 	var all []series
 	var headings []string
@@ -180,6 +180,8 @@ func (o Options) split(f *frame.Frame, names []string) ([]series, axis, error) {
 	a.Label = strings.Join(headings, ", ")
 	return all, a, nil
 }
+
+func (s series) named() bool { return s.name != heading(s.column.Name) }
 
 func (o Options) seriesName(label, column string, columns int, groups *frame.Groups) string {
 	var parts []string
@@ -232,7 +234,7 @@ func (o Options) begin(f *frame.Frame, categorical bool) (d *drawing, err error)
 
 // layer draws some rows of a series as they are.
 func (d *drawing) layer(m mark, s series, rows []int) layer {
-	l := layer{Mark: m, Name: s.name, X: frame.Numbers("", d.xs).Take(rows).Floats(), Y: s.column.Take(rows).Floats()}
+	l := layer{Mark: m, Name: s.name, Named: s.named(), X: frame.Numbers("", d.xs).Take(rows).Floats(), Y: s.column.Take(rows).Floats()}
 	if d.low.Len() > 0 {
 		l.Low, l.High = d.low.Take(rows).Floats(), d.high.Take(rows).Floats()
 	}
@@ -247,7 +249,7 @@ func (d *drawing) average(l layer) (layer, error) {
 		return l, fmt.Errorf("several rows of %q have the same x, so their intervals would overlap; "+
 			"part them with by, or keep some with where", l.Name)
 	}
-	means := layer{Mark: l.Mark, Name: l.Name}
+	means := layer{Mark: l.Mark, Name: l.Name, Named: l.Named}
 	for from, to := 0, 0; from < len(l.X); from = to {
 		for to < len(l.X) && l.X[to] == l.X[from] {
 			to++

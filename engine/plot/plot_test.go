@@ -213,7 +213,7 @@ func TestASlantedLabelStaysWithinTheFigure(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	many := frame.Integers("x", frame.Sequence(MaxSeries+1)).Floats()
+	many := frame.Integers("x", frame.Sequence(maxSeries+1)).Floats()
 	f, o := xy(many, many)
 	figure := mustDraw(t, Line, f, o)
 	_, tooManySeries := Line(t.Context(), f, Options{X: o.X, Y: o.Y, By: o.X})
@@ -312,5 +312,28 @@ func TestAPointWithoutALabelGetsNone(t *testing.T) {
 	o.Y, o.Label = o.X, "y"
 	if got := mustDraw(t, Scatter, f, o).Panels[0].Layers[0].Labels; !slices.Equal(got, []string{"7", ""}) {
 		t.Errorf("the labels are %q", got)
+	}
+}
+
+func TestParetoKeepsUnlabelledRowsApart(t *testing.T) {
+	values := []float64{1, 2, 3, 4}
+	f := frame.Must(frame.Texts("rule", []string{"a", "a", "", ""}), frame.Numbers("x", values), frame.Numbers("y", values))
+	points, _, err := Options{X: []string{"x"}, Y: []string{"y"}, Label: "rule"}.alternatives(f)
+	if err != nil || points.Len() != 3 {
+		t.Fatalf("got %v, %v; want a point for a, and one for each other row", points, err)
+	}
+}
+
+func TestAStackListsItsNamedSeries(t *testing.T) {
+	f := frame.Must(frame.Numbers("x", []float64{1, 2}), frame.Numbers("y", []float64{3, 4}))
+	line := func(name string) *Figure {
+		return mustDraw(t, Line, f, Options{X: []string{"x"}, Y: []string{"y"}, Name: name})
+	}
+	stack, err := Stack(line("easy"), line(""), line("fcfs"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := stack.legend(); len(got) != 2 || got[0].Name != "easy" || got[1].Name != "fcfs" {
+		t.Errorf("the legend has %v, want easy and fcfs", got)
 	}
 }

@@ -25,7 +25,7 @@ type Size struct {
 
 // What a Size is unless told, and may be.
 const (
-	DefaultWidth = 6.0
+	defaultWidth = 6.0
 	DefaultDPI   = 200.0
 
 	leastInches, mostInches = 1, 50
@@ -35,7 +35,7 @@ const (
 func (s Size) complete(panels int) (Size, error) {
 	aspect := max(0.62, 0.26*float64(panels))
 	s.DPI = cmp.Or(s.DPI, DefaultDPI)
-	s.Width = cmp.Or(s.Width, min(s.Height/aspect, mostInches), DefaultWidth)
+	s.Width = cmp.Or(s.Width, min(s.Height/aspect, mostInches), defaultWidth)
 	narrow := min(0.8*s.Width, 2.8) // text takes more of a narrow figure, which so needs to be taller
 	s.Height = cmp.Or(s.Height, min(max(s.Width*aspect, narrow, leastInches), mostInches))
 	if !(min(s.Width, s.Height) >= leastInches && max(s.Width, s.Height) <= mostInches) {

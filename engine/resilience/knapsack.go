@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// MaxKnapsackBits limits the table of a knapsack, which has a bit for each item and each unit of capacity.
-const MaxKnapsackBits = 4e9
+// maxKnapsackBits limits the table of a knapsack, which has a bit for each item and each unit of capacity.
+const maxKnapsackBits = 4e9
 
 // An item is one that might be worth taking.
 type item struct {
@@ -70,7 +70,7 @@ func pack(ctx context.Context, items []item, capacity int) ([]item, error) {
 	}
 	const fewItems = 26
 	switch bits := float64(len(items)) * float64(capacity); {
-	case bits > MaxKnapsackBits:
+	case bits > maxKnapsackBits:
 		return nil, fmt.Errorf("the knapsack table would take %.3g bits, and the limit is 4e9: use fewer items or coarser weights", bits)
 	case len(items) <= fewItems && 1<<len(items) < capacity:
 		best, _ := tryAll(items, capacity)

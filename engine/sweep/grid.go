@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// MaxPoints is the largest number of points in a grid.
-const MaxPoints = 10_000_000
+// maxPoints is the largest number of points in a grid.
+const maxPoints = 10_000_000
 
 // An Axis is a named list of values.
 type Axis struct {
@@ -60,8 +60,8 @@ func NewGrid(axes []Axis) (*Grid, error) {
 		}
 		points *= float64(len(axis.Levels))
 	}
-	if points > MaxPoints {
-		return nil, fmt.Errorf("the grid has %.0f points, and the limit is %d: split the sweep", points, MaxPoints)
+	if points > maxPoints {
+		return nil, fmt.Errorf("the grid has %.0f points, and the limit is %d: split the sweep", points, maxPoints)
 	}
 	g.points = int(points)
 	for _, axis := range g.axes {

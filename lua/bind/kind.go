@@ -62,6 +62,8 @@ var (
 		Type: "number|string", Wants: `a duration (seconds, or text such as "36h")`,
 		accepts: isNonNegative, Convert: parseDuration,
 	}
+	// PositiveDuration is a Duration above 0.
+	PositiveDuration = Duration.Then(refuseZero).Called(`a positive duration (seconds, or text such as "36h")`)
 )
 
 // These kinds give an int.
@@ -180,6 +182,13 @@ func parseDuration(_ *lua.LState, v lua.LValue) (any, error) {
 		return nil, ErrMismatch
 	}
 	return seconds, err
+}
+
+func refuseZero(value any) (any, error) {
+	if value == 0.0 {
+		return nil, ErrMismatch
+	}
+	return value, nil
 }
 
 func convertPath(_ *lua.LState, v lua.LValue) (any, error) {

@@ -60,8 +60,8 @@ func (c *Copy) create(item lua.LValue, depth int) error {
 		depth++
 	}
 	// Packing has checked the depth, but a later root may reach by a longer way what an earlier one shares with it.
-	if depth > MaxNesting && len(c.parcel.roots) == 1 {
-		return fmt.Errorf("the value is nested more than %d deep, which is the limit", MaxNesting)
+	if depth > maxNesting && len(c.parcel.roots) == 1 {
+		return fmt.Errorf("the value is nested more than %d deep, which is the limit", maxNesting)
 	}
 	made, err := c.empty(n)
 	if err != nil {

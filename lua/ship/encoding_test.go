@@ -27,7 +27,7 @@ func TestDecodingRefuses(t *testing.T) {
 		t.Fatal(err)
 	}
 	deep := wireParcel{Roots: []any{uint64(0)}}
-	for i := range MaxNesting {
+	for i := range maxNesting {
 		deep.Nodes = append(deep.Nodes, wireNode{Kind: tableNode, Items: []any{nil, 1.0, uint64(i + 1)}})
 	}
 	deep.Nodes = append(deep.Nodes, wireNode{Kind: tableNode, Items: []any{nil}})

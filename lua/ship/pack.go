@@ -141,8 +141,8 @@ func (p *packer) add(n node, from origin) link {
 	if n.nests() {
 		from.depth++
 	}
-	if from.depth > MaxNesting && p.err == nil {
-		p.err = fmt.Errorf("%s is nested more than %d deep, which is the limit", n.variable, MaxNesting)
+	if from.depth > maxNesting && p.err == nil {
+		p.err = fmt.Errorf("%s is nested more than %d deep, which is the limit", n.variable, maxNesting)
 	}
 	added := link(len(p.parcel.nodes))
 	p.parcel.nodes, p.origins, p.links[from.source] = append(p.parcel.nodes, n), append(p.origins, from), added

@@ -17,8 +17,8 @@ import (
 	"patina/lua/vm"
 )
 
-// MaxNesting is how deep tables and functions may lie within each other.
-const MaxNesting = 1000
+// maxNesting is how deep tables and functions may lie within each other.
+const maxNesting = 1000
 
 // A Parcel is an immutable graph of Lua values, some of which are its roots.
 type Parcel struct {

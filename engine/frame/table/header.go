@@ -65,7 +65,7 @@ func isBinary(sample []byte) bool {
 
 func (r *Reader) takeHeader(l layout) error {
 	if l.records[0].isData() {
-		return r.Errorf("%w", ErrNoHeader)
+		return r.Errorf("%w", errNoHeader)
 	}
 	// The sample may hold only a part of a very long header.
 	skipLines(r.lines, l.records[0].line-1)

@@ -39,8 +39,8 @@ type Options struct {
 	Zone      *time.Location // of dates that name none; nil is UTC
 }
 
-// ErrNoHeader is wrapped by the error for a file that starts with data, when Options has no Names.
-var ErrNoHeader = errors.New("this looks like data, not a header; list the names of the columns in the option columns")
+// errNoHeader is wrapped by the error for a file that starts with data, when Options has no Names.
+var errNoHeader = errors.New("this looks like data, not a header; list the names of the columns in the option columns")
 
 // A Reader gives the rows of a table one by one. Its errors name the file and the line.
 type Reader struct {

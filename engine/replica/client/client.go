@@ -14,8 +14,8 @@ import (
 
 const greetingTime = 2 * time.Second // in which a manager that is just starting should answer
 
-// ErrClosed is what every call gives after Close.
-var ErrClosed = errors.New("the pool is closed")
+// errClosed is what every call gives after Close.
+var errClosed = errors.New("the pool is closed")
 
 // A Client is a connection to a pool. It is safe for concurrent use.
 type Client struct {
@@ -51,7 +51,7 @@ func Connect(ctx context.Context, access link.Access) (*Client, error) {
 func (c *Client) URL() string { return c.url }
 
 // Close leaves the pool. Jobs go on.
-func (c *Client) Close() { c.Abort(ErrClosed) }
+func (c *Client) Close() { c.Abort(errClosed) }
 
 // Abort is Close, with the error that calls then give.
 func (c *Client) Abort(cause error) {

@@ -2,7 +2,7 @@
 //
 // Every message is sealed with a key derived from the pool's token, so that on a site's shared NATS cluster too,
 // nobody without the token can submit work or read any. A message of any size goes in pieces, one at a time.
-// Core NATS delivers at most once: a call that fails with ErrUnreachable may or may not have been served.
+// Core NATS delivers at most once: a call that fails with errUnreachable may or may not have been served.
 package link
 
 import (
@@ -29,8 +29,8 @@ const (
 	pingInterval   = 3 * time.Second // NATS's own two minutes would leave a cut link unnoticed for six
 )
 
-// ErrUnreachable marks a failure that may pass, so that the call is worth trying again.
-var ErrUnreachable = errors.New("the manager does not answer")
+// errUnreachable marks a failure that may pass, so that the call is worth trying again.
+var errUnreachable = errors.New("the manager does not answer")
 
 // A Link is a connection to a pool. It reconnects by itself, and is safe for concurrent use.
 type Link struct {
@@ -122,7 +122,7 @@ func (l *Link) endSession() {
 	l.session, l.hangUp = context.WithCancel(context.Background())
 }
 
-// explain words an error of NATS, and marks it with ErrUnreachable unless trying again is pointless.
+// explain words an error of NATS, and marks it with errUnreachable unless trying again is pointless.
 func (l *Link) explain(err error) error {
 	var certificate *tls.CertificateVerificationError
 	switch {
@@ -134,19 +134,19 @@ func (l *Link) explain(err error) error {
 		return fmt.Errorf("the certificate of %s is not trusted; give its authority's with --tls-ca (in Lua, tls_ca): %w",
 			l.url, certificate.Err)
 	case errors.Is(err, nats.ErrNoResponders):
-		return fmt.Errorf("%w at %s: none runs there with this token", ErrUnreachable, l.url)
+		return fmt.Errorf("%w at %s: none runs there with this token", errUnreachable, l.url)
 	case errors.Is(err, nats.ErrReconnectBufExceeded), errors.Is(err, context.Canceled):
-		return fmt.Errorf("%w at %s: the connection broke, or the request was lost", ErrUnreachable, l.url)
+		return fmt.Errorf("%w at %s: the connection broke, or the request was lost", errUnreachable, l.url)
 	}
-	return fmt.Errorf("%w at %s: %v", ErrUnreachable, l.url, err) //nolint:errorlint // a timeout here is not the caller's
+	return fmt.Errorf("%w at %s: %v", errUnreachable, l.url, err) //nolint:errorlint // a timeout here is not the caller's
 }
 
-// Persist calls try until it meets something other than ErrUnreachable, or ctx ends. If that takes long, it warns.
+// Persist calls try until it meets something other than errUnreachable, or ctx ends. If that takes long, it warns.
 func Persist(ctx context.Context, try func() error) error {
 	began, warned := time.Now(), false
 	for pause := time.Millisecond; ; pause = min(2*pause, reconnectWait) {
 		err := try()
-		if !errors.Is(err, ErrUnreachable) {
+		if !errors.Is(err, errUnreachable) {
 			return err
 		}
 		if !warned && time.Since(began) > warnAfter {

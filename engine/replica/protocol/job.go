@@ -16,7 +16,7 @@ import (
 // The limits of the runtime.
 const (
 	MaxPayload = 256 << 20 // bytes of one input, of one result, or of a job's code
-	MaxTasks   = 100_000_000
+	maxTasks   = 100_000_000
 	MaxSlots   = 4096
 	MaxCopies  = 1000
 	maxName    = 200 // bytes

@@ -197,8 +197,8 @@ func (s *Sync) check() error {
 
 func (s *Submit) check() error {
 	switch {
-	case s.Tasks > MaxTasks:
-		return fmt.Errorf("the job has %s tasks, past the limit of %s", units.Count(s.Tasks), units.Count(MaxTasks))
+	case s.Tasks > maxTasks:
+		return fmt.Errorf("the job has %s tasks, past the limit of %s", units.Count(s.Tasks), units.Count(maxTasks))
 	case s.Tasks < 0 || s.First < 1 || s.First-1 > s.Tasks-len(s.Inputs):
 		return fmt.Errorf("%d inputs from position %d do not fit a job of %d tasks", len(s.Inputs), s.First, s.Tasks)
 	case (s.Spec != nil) != (s.First == 1):

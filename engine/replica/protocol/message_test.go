@@ -50,7 +50,7 @@ func TestLimitsHoldAtTheirEdge(t *testing.T) {
 	huge := make([]byte, MaxPayload+1) // never touched, so it takes no memory
 	for _, request := range []*Request{
 		submission(func(s *Submit) { s.Inputs[1] = huge[:MaxPayload] }),
-		submission(func(s *Submit) { s.Tasks = MaxTasks }),
+		submission(func(s *Submit) { s.Tasks = maxTasks }),
 		submission(func(s *Submit) { s.Spec.Copies = MaxCopies }),
 	} {
 		if err := request.Check(); err != nil {
@@ -62,7 +62,7 @@ func TestLimitsHoldAtTheirEdge(t *testing.T) {
 		"item 2 takes 268,435,457 bytes, past the limit of 256 MiB": submission(func(s *Submit) { s.Inputs[1] = huge }),
 
 		"what it captures":  submission(func(s *Submit) { s.Spec.Code = huge }),
-		"100,000,000":       submission(func(s *Submit) { s.Tasks = MaxTasks + 1 }),
+		"100,000,000":       submission(func(s *Submit) { s.Tasks = maxTasks + 1 }),
 		"do not fit":        submission(func(s *Submit) { s.Tasks = 1 }),
 		"position 92":       submission(func(s *Submit) { s.First = math.MaxInt64 }),
 		"first batch":       submission(func(s *Submit) { s.Spec = nil }),

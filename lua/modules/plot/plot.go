@@ -97,7 +97,7 @@ var (
 	low   = bind.Param{Name: "low", Kind: bind.String, Doc: `The lower end of an interval about y; "low" if y is "estimate".`}
 	high  = bind.Param{Name: "high", Kind: bind.String, Doc: "Its upper end."}
 	label = bind.Param{Name: "label", Kind: bind.String, Doc: "A column to write beside the points, where it has a value and there is room."}
-	name  = bind.Param{Name: "name", Kind: bind.String, Doc: "The name of the series, for the legend when figures are added."}
+	name  = bind.Param{Name: "name", Kind: bind.String, Doc: "The name of the series, for the legend when figures are added or stacked."}
 )
 
 // A kind is a function that makes a figure from one value.

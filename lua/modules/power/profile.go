@@ -5,6 +5,7 @@ import (
 
 	"patina/engine/power"
 	"patina/lua/bind"
+	"patina/lua/modules/internal/caps"
 )
 
 var appParam = []bind.Param{{Name: "app", Kind: bind.String, Doc: "The name of an app."}}
@@ -93,10 +94,7 @@ print(best.cap, best.saving, best.slowdown)`,
 	},
 }
 
-var capKind = bind.Either(bind.Number, bind.Record(
-	bind.Param{Name: "cpu", Kind: bind.Positive, Unit: "W", Required: true, Doc: "The CPU's cap."},
-	bind.Param{Name: "gpu", Kind: bind.Positive, Unit: "W", Required: true, Doc: "The GPU's cap."},
-))
+var capKind = bind.Either(bind.Number, caps.Pair)
 
 func capValue(c power.Cap) any {
 	if c.GPU == 0 {

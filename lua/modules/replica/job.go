@@ -79,7 +79,7 @@ var jobOptions = []bind.Param{
 			"\"fast\" runs one copy. \"resilient\" runs copies until two workers agree.",
 	},
 	{Name: "target", Kind: bind.Share, Default: 0.99, Doc: "In adaptive mode, the wanted chance that some copy of a task survives."},
-	{Name: "timeout", Kind: period, Doc: "The longest that one attempt may take. After three that time out, the task fails."},
+	{Name: "timeout", Kind: bind.PositiveDuration, Doc: "The longest that one attempt may take. After three that time out, the task fails."},
 	{
 		Name: "same", Kind: bind.Func.Typed("fun(a: any, b: any): boolean"),
 		Doc: "In resilient mode, says whether two results agree, in place of comparing their contents. It runs in the manager.",

@@ -34,9 +34,9 @@ pool:close()`,
 				Name: "dir", Kind: bind.Path,
 				Doc: "A folder for the job log, from which a later pool carries on. Without it, jobs end with the pool.",
 			},
-			{Name: "silence", Kind: period, Default: 5, Doc: "How long a worker may go unheard before it counts as dead."},
+			{Name: "silence", Kind: bind.PositiveDuration, Default: 5, Doc: "How long a worker may go unheard before it counts as dead."},
 			{Name: "faults", Doc: "What to do to the workers, for experiments.", Kind: bind.Record(
-				bind.Param{Name: "mttf", Kind: period, Doc: "Kills each worker after an exponential life of this mean."},
+				bind.Param{Name: "mttf", Kind: bind.PositiveDuration, Doc: "Kills each worker after an exponential life of this mean."},
 				bind.Param{Name: "corrupt", Kind: bind.Natural, Default: 0, Doc: "So many of the first workers answer wrongly."},
 				bind.Param{Name: "seed", Kind: bind.Integer, Default: 1, Doc: "Decides the lives."},
 			)},
@@ -69,12 +69,6 @@ owner:close()`,
 }
 
 // period is a duration above 0.
-var period = bind.Duration.Then(func(seconds any) (any, error) {
-	if seconds == 0.0 {
-		return nil, bind.ErrMismatch
-	}
-	return seconds, nil
-}).Called(`a positive duration (seconds, or text such as "90m")`)
 
 func start(c *bind.Call) (any, error) {
 	faults := c.Record("faults")

@@ -37,7 +37,7 @@ print(total, parts.rework)`,
 			cost, restart, mttf,
 			{
 				Name: "interval", Default: "daly", Doc: "The work between two checkpoints; `math.huge` for none.",
-				Kind: bind.Either(positiveTime, bind.Numeric("math.huge", func(x float64) bool { return x > 0 }), bind.OneOf("daly")),
+				Kind: bind.Either(bind.PositiveDuration, bind.Numeric("math.huge", func(x float64) bool { return x > 0 }), bind.OneOf("daly")),
 			},
 		},
 		Returns: bind.Tuple(bind.Number, bind.Record(

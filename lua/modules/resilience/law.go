@@ -27,8 +27,8 @@ var laws = []bind.Function{
 		Example: `print(resilience.weibull{ shape = 0.7, mttf = "5y" })`,
 		Options: []bind.Param{
 			{Name: "shape", Kind: bind.Positive, Required: true, Doc: "Below 1, failures come in bursts; above 1, nodes wear out."},
-			{Name: "scale", Kind: positiveTime, Doc: "The time by which 63% of new nodes have failed."},
-			{Name: "mttf", Kind: positiveTime, Doc: mttf.Doc},
+			{Name: "scale", Kind: bind.PositiveDuration, Doc: "The time by which 63% of new nodes have failed."},
+			{Name: "mttf", Kind: bind.PositiveDuration, Doc: mttf.Doc},
 		},
 		Returns: lawKind,
 		Run: func(c *bind.Call) (any, error) {

@@ -11,7 +11,7 @@ var (
 	tasks    = bind.Param{Name: "tasks", Doc: "The tasks.", Kind: bind.ListOf(bind.Record(
 		bind.Param{Name: "size", Kind: bind.Count, Default: 1, Doc: "The room that one copy takes."},
 		runtime,
-		bind.Param{Name: "mttf", Kind: positiveTime, Required: true, Doc: "The MTTF of a whole copy; `series_mttf` gives it from a node's."},
+		bind.Param{Name: "mttf", Kind: bind.PositiveDuration, Required: true, Doc: "The MTTF of a whole copy; `series_mttf` gives it from a node's."},
 	))}
 )
 

@@ -17,15 +17,8 @@ var Module = &bind.Module{
 	Classes:   []bind.AnyClass{lawClass},
 }
 
-var positiveTime = bind.Duration.Called(`a positive duration (seconds, or text such as "36h")`).Then(func(value any) (any, error) {
-	if value.(float64) == 0 {
-		return nil, bind.ErrMismatch
-	}
-	return value, nil
-})
-
 var (
-	mttf    = bind.Param{Name: "mttf", Kind: positiveTime, Required: true, Doc: "The mean time to failure."}
+	mttf    = bind.Param{Name: "mttf", Kind: bind.PositiveDuration, Required: true, Doc: "The mean time to failure."}
 	runtime = bind.Param{Name: "runtime", Kind: bind.Duration, Required: true, Doc: "The run time when nothing fails."}
 )
 

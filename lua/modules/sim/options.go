@@ -12,22 +12,14 @@ import (
 	"patina/engine/sim"
 	"patina/engine/workload"
 	"patina/lua/bind"
+	"patina/lua/modules/internal/caps"
 )
 
 var (
 	nodeCount = bind.Whole("a number of nodes, from 1 to 33,554,432", 1, machine.MaxNodes)
 	copyCount = bind.Whole("a number of copies, from 1 to 33,554,432", 1, machine.MaxNodes)
 	watts     = bind.Numeric("watts, 0 or more", func(x float64) bool { return x >= 0 })
-	capKind   = bind.Either(bind.Positive, bind.Record(
-		bind.Param{Name: "cpu", Kind: bind.Positive, Unit: "W", Required: true, Doc: "The CPU's cap."},
-		bind.Param{Name: "gpu", Kind: bind.Positive, Unit: "W", Required: true, Doc: "The GPU's cap."},
-	))
-	period = bind.Duration.Then(func(seconds any) (any, error) {
-		if seconds == 0.0 {
-			return nil, bind.ErrMismatch
-		}
-		return seconds, nil
-	}).Called(`a duration above 0 (seconds, or text such as "36h")`)
+	capKind   = bind.Either(bind.Positive, caps.Pair)
 	frameKind = bind.Of[*frame.Frame]()
 	lawKind   = bind.Of[*resilience.Law]()
 )
@@ -119,7 +111,7 @@ var options = []bind.Param{
 		bind.Param{Name: "cost", Kind: bind.Duration, Required: true, Doc: "How long a checkpoint takes."},
 		bind.Param{Name: "restart", Kind: bind.Duration, Default: 0, Doc: "What each attempt after the first begins with."},
 		bind.Param{
-			Name: "interval", Kind: rule("fun(job: sim.Job, mttf: number): number", bind.OneOf("daly"), period), Default: "daly",
+			Name: "interval", Kind: rule("fun(job: sim.Job, mttf: number): number", bind.OneOf("daly"), bind.PositiveDuration), Default: "daly",
 			Doc: "How long a job computes between two. A function is given the job's MTTF, and may give `math.huge` for none.",
 		},
 	)},
@@ -150,7 +142,7 @@ var options = []bind.Param{
 	)},
 	{Name: "backlog", Kind: bind.Whole("a number of jobs, from 1 to 100,000,000", 1, sim.MaxJobs), Doc: "Ignores submission times, and keeps this many jobs waiting."},
 	{Name: "stop", Doc: "Ends the run early. An endless workload needs it.", Kind: bind.Record(
-		bind.Param{Name: "time", Kind: period, Doc: "At this time."},
+		bind.Param{Name: "time", Kind: bind.PositiveDuration, Doc: "At this time."},
 		bind.Param{Name: "alive", Kind: bind.Share, Doc: "Once fewer than this share of the nodes have not died. With 0, once no job fits on those that are left."},
 	)},
 	{Name: "measure", Doc: "The submissions that the means cover, so as to leave out warming up and cooling down.", Kind: bind.Record(

@@ -152,7 +152,7 @@ func (s *session) replicas(f *callback) func(*sim.State, sim.JobID, float64) int
 	}
 }
 
-var intervalKind = bind.Either(bind.Numeric("seconds above 0, or math.huge", func(x float64) bool { return x > 0 }), period)
+var intervalKind = bind.Either(bind.Numeric("seconds above 0, or math.huge", func(x float64) bool { return x > 0 }), bind.PositiveDuration)
 
 func (s *session) interval(f *callback) func(*sim.State, sim.JobID, float64) float64 {
 	return func(_ *sim.State, id sim.JobID, mttf float64) float64 {

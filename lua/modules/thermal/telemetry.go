@@ -9,13 +9,6 @@ import (
 	"patina/lua/modules/internal/reading"
 )
 
-var interval = bind.Duration.Then(func(seconds any) (any, error) {
-	if seconds == 0.0 {
-		return nil, bind.ErrMismatch
-	}
-	return seconds, nil
-}).Called(`a duration above 0 (seconds, or text such as "5m")`)
-
 var read = bind.Function{
 	Name: "read",
 	Doc: "Reads telemetry from a table, or from a log of nvidia-smi or turbostat. " +
@@ -33,7 +26,7 @@ print(thermal.read("solver.csv", { node = "n01" }))`,
 			Name: "columns", Kind: bind.Either(bind.MapOf(bind.String), bind.ListOf(bind.String)),
 			Doc: "The file's own heading for any of the six fields, as in `{ temp = \"die\" }`; or the names of all columns of a file without a header.",
 		},
-		{Name: "interval", Kind: interval, Doc: "The time between samples, for a file without times."},
+		{Name: "interval", Kind: bind.PositiveDuration, Doc: "The time between samples, for a file without times."},
 	}...),
 	Returns: frameKind,
 	Run: func(c *bind.Call) (any, error) {
@@ -65,8 +58,8 @@ print(pcall(thermal.record, { command = "sleep 0.05", app = "nap", interval = 0.
 		{Name: "command", Kind: bind.Either(bind.String, bind.ListOf(bind.String)), Doc: "A line for the shell, or a program and its arguments."},
 		{Name: "app", Kind: bind.String, Doc: `The app's name; by default the command, or "idle" without one.`},
 		{Name: "run", Kind: bind.String, Doc: "The run's name; by default the app's."},
-		{Name: "interval", Kind: interval, Default: 0.5, Doc: "The time between samples."},
-		{Name: "duration", Kind: interval, Doc: "Stops the command after this long."},
+		{Name: "interval", Kind: bind.PositiveDuration, Default: 0.5, Doc: "The time between samples."},
+		{Name: "duration", Kind: bind.PositiveDuration, Doc: "Stops the command after this long."},
 		{Name: "restart", Kind: bind.Bool, Default: false, Doc: "Starts the command again until `duration` is up."},
 		{Name: "root", Kind: bind.Path, Default: "/", Doc: "The folder that holds `sys` and `proc`, as when a container mounts the host's elsewhere."},
 	},
@@ -91,8 +84,8 @@ var generate = bind.Function{
 	Example: generated + "print(telemetry)",
 	Options: []bind.Param{
 		{Name: "apps", Kind: bind.Count, Default: 16, Doc: "The number of apps."},
-		{Name: "duration", Kind: interval, Default: "5m", Doc: "The length of a run."},
-		{Name: "interval", Kind: interval, Default: 5, Doc: "The time between samples."},
+		{Name: "duration", Kind: bind.PositiveDuration, Default: "5m", Doc: "The length of a run."},
+		{Name: "interval", Kind: bind.PositiveDuration, Default: 5, Doc: "The time between samples."},
 		{Name: "seed", Kind: bind.Integer, Default: 1, Doc: "Decides the apps and the noise."},
 	},
 	Returns: frameKind,
