@@ -21,7 +21,7 @@ plot = {}
 ---@field by? string|string[] # Columns whose values each make a series.
 ---@field low? string # The lower end of an interval about y; "low" if y is "estimate".
 ---@field high? string # Its upper end.
----@field name? string # The name of the series, for the legend when figures are added.
+---@field name? string # The name of the series, for the legend when figures are added or stacked.
 ---@field step? boolean # Whether each value holds until the next. Rows are then not averaged. Default: false.
 ---@field title? string # Written above the figure.
 ---@field xlabel? string # Replaces the column's name. The unit is added; end in one, as in "wait (min)", to choose it.
@@ -57,7 +57,7 @@ function plot.line(data, options) end
 ---@field low? string # The lower end of an interval about y; "low" if y is "estimate".
 ---@field high? string # Its upper end.
 ---@field label? string # A column to write beside the points, where it has a value and there is room.
----@field name? string # The name of the series, for the legend when figures are added.
+---@field name? string # The name of the series, for the legend when figures are added or stacked.
 ---@field title? string # Written above the figure.
 ---@field xlabel? string # Replaces the column's name. The unit is added; end in one, as in "wait (min)", to choose it.
 ---@field ylabel? string # The same for y.
@@ -91,7 +91,7 @@ function plot.scatter(data, options) end
 ---@field by? string|string[] # Columns whose values each make a series.
 ---@field low? string # The lower end of an interval about y; "low" if y is "estimate".
 ---@field high? string # Its upper end.
----@field name? string # The name of the series, for the legend when figures are added.
+---@field name? string # The name of the series, for the legend when figures are added or stacked.
 ---@field title? string # Written above the figure.
 ---@field xlabel? string # Replaces the column's name. The unit is added; end in one, as in "wait (min)", to choose it.
 ---@field ylabel? string # The same for y.
@@ -122,7 +122,7 @@ function plot.bar(data, options) end
 ---@class plot.histogram.Options
 ---@field x string|string[] # The column of values; several make a series each.
 ---@field by? string|string[] # Columns whose values each make a series.
----@field name? string # The name of the series, for the legend when figures are added.
+---@field name? string # The name of the series, for the legend when figures are added or stacked.
 ---@field bins? integer # How many bins; chosen if left out.
 ---@field share? boolean # Whether to show each bin's share of its series, not its count. Default: false.
 ---@field title? string # Written above the figure.
@@ -155,7 +155,7 @@ function plot.histogram(data, options) end
 ---@class plot.cdf.Options
 ---@field x string|string[] # The column of values; several make a series each.
 ---@field by? string|string[] # Columns whose values each make a series.
----@field name? string # The name of the series, for the legend when figures are added.
+---@field name? string # The name of the series, for the legend when figures are added or stacked.
 ---@field title? string # Written above the figure.
 ---@field xlabel? string # Replaces the column's name. The unit is added; end in one, as in "wait (min)", to choose it.
 ---@field ylabel? string # The same for y.

@@ -59,7 +59,7 @@ function resilience.poisson(mu, x) end
 ---@return number
 function resilience.parallel_mttf(mttf, n) end
 
---- Gives the mean time until the first of n nodes fails, which is what ends a parallel job.
+--- Gives the MTTF of a job that needs all of its n nodes to stay up.
 ---
 --- ```lua
 --- print(resilience.series_mttf("5y", 4096))

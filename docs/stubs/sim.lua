@@ -32,7 +32,7 @@ sim = {}
 ---@field checkpoint? { cost: number|string, restart?: number|string, interval?: table|"daly"|number|string|(fun(job: sim.Job, mttf: number): number) } # Lets jobs keep their work through failures and evictions.
 ---@field replicas? table|integer|{ target: number, max?: integer }|(fun(job: sim.Job, index: number, s: sim.Simulation): integer) # How many copies of a job run at once, asked for at submission. A function is given the job's resilience index. Default: 1.
 ---@field overrun? "kill"|"extend"|"allow" # What becomes of a job that outlasts its limit: it is killed there, the limit is extended to its run time, or it runs on. Default: "kill".
----@field partitions? table<string, string|string[]> # The groups of each partition, by name. `job.partition` picks one. Each has its own queue, and all share the budget.
+---@field partitions? table<string, string|string[]> # The groups of each partition, by name. A job waits in the queue of its `partition`. The budget is common to all.
 ---@field telemetry? frame.Frame # The apps' telemetry, for a machine with trained thermal models.
 ---@field idle_wear? boolean # Whether idle nodes wear too. Default: true.
 ---@field carbon? { intensity?: number|({ at: number|string, value: number })[], embodied?: number } # Charges energy and wear with carbon.
@@ -71,7 +71,7 @@ function sim.run(options) end
 ---@field checkpoint? { cost: number|string, restart?: number|string, interval?: table|"daly"|number|string|(fun(job: sim.Job, mttf: number): number) } # Lets jobs keep their work through failures and evictions.
 ---@field replicas? table|integer|{ target: number, max?: integer }|(fun(job: sim.Job, index: number, s: sim.Simulation): integer) # How many copies of a job run at once, asked for at submission. A function is given the job's resilience index. Default: 1.
 ---@field overrun? "kill"|"extend"|"allow" # What becomes of a job that outlasts its limit: it is killed there, the limit is extended to its run time, or it runs on. Default: "kill".
----@field partitions? table<string, string|string[]> # The groups of each partition, by name. `job.partition` picks one. Each has its own queue, and all share the budget.
+---@field partitions? table<string, string|string[]> # The groups of each partition, by name. A job waits in the queue of its `partition`. The budget is common to all.
 ---@field telemetry? frame.Frame # The apps' telemetry, for a machine with trained thermal models.
 ---@field idle_wear? boolean # Whether idle nodes wear too. Default: true.
 ---@field carbon? { intensity?: number|({ at: number|string, value: number })[], embodied?: number } # Charges energy and wear with carbon.
@@ -92,7 +92,7 @@ function sim.run(options) end
 ---@return sim.Simulation
 function sim.new(options) end
 
---- What a run gave. A figure that does not apply, or a mean of nothing, is nil.
+--- What a run gave. Figures of effects that were left out are nil, as are means over no jobs.
 ---
 --- ```lua
 --- local result = sim.run{ workload = workload.generate{ jobs = 100, nodes = 64 } }
@@ -103,7 +103,7 @@ function sim.new(options) end
 ---@field killed number # Jobs that were killed at their limit.
 ---@field rejected number # Jobs that could never start, or that the scheduler turned away.
 ---@field unfinished number # Jobs that were waiting, running or yet to come when the run ended, or were given up.
----@field makespan number # From the first submission to the last finish. Unit: s.
+---@field makespan number # The last finish less the earliest submission. Unit: s.
 ---@field utilization number # Busy node time over nodes times makespan. Unit: share.
 ---@field mean_wait number # From submission to the first start, over the jobs that started. Unit: s.
 ---@field max_wait number # The longest such wait. Unit: s.
@@ -128,7 +128,7 @@ function sim.new(options) end
 ---@field down_node_time number # Likewise: nodes that were down or dead. These six add up to nodes times the run's length. Unit: node·s.
 ---@field carbon_operational number # With carbon: energy times the grid's intensity. Unit: kg.
 ---@field carbon_embodied number # With carbon: wear times what a node took to make. Unit: kg.
----@field jobs frame.Frame # A row for each job, in workload order: the workload's columns, and `start` (the first), `finish, wait, state, nodes, frequency, cap, energy, attempts, reason`. A workload column of one of these names gets the prefix `recorded_`.
+---@field jobs frame.Frame # The workload's rows and columns, followed by `start` (the first), `finish, wait, state, nodes, frequency, cap, energy, attempts, reason`. A workload column of one of these names gets the prefix `recorded_`.
 ---@field spans frame.Frame # A row for each stretch that one copy of a job ran at one operating point: `job, attempt, copy, from, to, nodes, frequency, cap, watts, outcome`.
 ---@field nodes frame.Frame # A row for each node: `id, group, health, busy_time, work, energy, projected_life`.
 ---@field timeline frame.Frame # A row for each change, which holds from then on: `time, busy, queued, alive` (neither down nor dead), `power, down` and, if there is one, `budget`.

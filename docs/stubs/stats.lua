@@ -23,7 +23,7 @@ stats = {}
 ---@field relative? boolean # Whether to give the ratio of the means less 1, not their difference. Default: false.
 ---@field level? number # The confidence: the share of such intervals that hold the true value. Default: 0.95.
 
---- Sets each value of a column against a baseline, with confidence intervals. The result has a row for each value of within, each value of by but the baseline, and each metric, with metric, estimate, low, high and n. It warns when pairs are missing, or completed different numbers of jobs.
+--- Sets each value of a column against a baseline, with confidence intervals. The result has a row for each value of within, compared value of by, and metric, with metric, estimate, low, high and n. A row without a partner brings a warning, as do partners that differ in `completed`.
 ---
 --- ```lua
 --- local runs = frame.new{

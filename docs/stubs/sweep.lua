@@ -7,7 +7,7 @@ sweep = {}
 
 ---@class sweep.run.Options
 ---@field over table<string, any[]> # The axes: for each name, a list of values. Tables, functions and workloads show as names or positions.
----@field each fun(p: table<string, any>): any # Is given a table with a value of each axis. It returns a table of numbers and text, or a simulation's result.
+---@field each fun(p: table<string, any>): any # Is given a table with a value of each axis. Its result, a sim.Result or named numbers and strings, becomes the row.
 ---@field workers? integer # How many points are computed at once; one for each core if left out. It has no effect on Slurm.
 ---@field store? string # A folder that keeps finished points. One is reused only while its code, the values it captures, the files it read, the seed and the binary are the same.
 ---@field slurm? { partition?: string, time?: number|string, account?: string, qos?: string, tasks?: integer, cpus?: integer, memory?: string, at_once?: integer, options?: string[] } # Runs the points as Slurm job arrays. The store, `patina-store` if left out, the working folder and the binary must be on a file system that the compute nodes share.

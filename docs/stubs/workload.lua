@@ -155,7 +155,7 @@ function Workload:coarsen(k) end
 ---@return workload.Workload
 function Workload:scale(options) end
 
---- Has the first n jobs wait at time 0. Later ones keep their distance from job n.
+--- Moves all submissions earlier by that of job n, so that n jobs are queued at time 0.
 ---
 --- ```lua
 --- local jobs = workload.generate{ jobs = 1000 }

@@ -67,5 +67,7 @@ func twoProfiles(tb testing.TB) *power.Profiles {
 }
 
 func halfOfRuntime() Policy[func(*sim.State, sim.JobID) float64] {
-	return Custom("half", func(s *sim.State, job sim.JobID) float64 { return math.Floor(s.Runtime(job)/2) + 1 })
+	return custom("half", func(s *sim.State, job sim.JobID) float64 { return math.Floor(s.Runtime(job)/2) + 1 })
 }
+
+func custom[F any](name string, f F) Policy[F] { return Policy[F]{Name: name, Custom: true, Func: f} }

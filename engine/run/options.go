@@ -71,9 +71,6 @@ type Policy[F any] struct {
 	Cached bool // Func depends on nothing that changes
 }
 
-// Custom returns the policy of a function.
-func Custom[F any](name string, f F) Policy[F] { return Policy[F]{Name: name, Custom: true, Func: f} }
-
 func (p Policy[F]) given() bool { return p.Name != "" || p.Custom || p.Values != nil }
 
 // builtin returns the name of a built-in policy, of which the first is the default, or "" for a custom one.

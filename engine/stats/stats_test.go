@@ -87,8 +87,8 @@ func TestComparePairsByKeyAndWarns(t *testing.T) {
 	c := Comparison{By: "rule", Baseline: "old", Pair: []string{"batch"}, Within: []string{"site"}, Metrics: []string{"wait"}, Level: 0.95}
 	got, err := Compare(report.With(t.Context(), &log), runs(), c)
 	const want = `site  rule  metric  estimate       low     high  n
-a     new   wait        -2 s  -14.71 s  10.71 s  2
-b     new   wait         2 s    2.00 s   2.00 s  2`
+a     new   wait     -2.00 s  -14.71 s  10.71 s  2
+b     new   wait      2.00 s    2.00 s   2.00 s  2`
 	if err != nil || got.String() != want {
 		t.Errorf("got %v\n%v", err, got)
 	}

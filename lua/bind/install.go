@@ -194,8 +194,3 @@ func Named(L *lua.LState, name string) (lua.LValue, error) {
 	}
 	return nil, fmt.Errorf("%s is not declared in this build", name)
 }
-
-// Require is a Member's Value for what `require(name)` gives, such as a file of stdlib.
-func Require(name string) func(*Call) (any, error) {
-	return func(c *Call) (any, error) { return c.State().Require(name) }
-}
