@@ -14,7 +14,7 @@ func TestCtrlCEndsTheAskingForNodeKeys(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	asked := 0
-	order := Custom[sched.Keys]("slow", func(_ *sim.State, _ int32, dst []float64) []float64 {
+	order := custom[sched.Keys]("slow", func(_ *sim.State, _ int32, dst []float64) []float64 {
 		asked++
 		cancel()
 		return append(dst, 1)
