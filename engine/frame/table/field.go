@@ -118,7 +118,7 @@ func (f *Field) ParseNumber(cell []byte) (value float64, base string, err error)
 func (f *Field) ParseSeconds(cell []byte) (float64, error) {
 	if c, ok := scanClock(cell); ok {
 		switch {
-		case !c.short || f.reader.verbatim || f.Unit.Size == units.Minute || f.Unit.Size == 1:
+		case !c.short || f.Unit.Size == units.Minute || f.Unit.Size == 1:
 			return c.seconds, nil
 		case f.Unit.Size == units.Hour:
 			return c.seconds * 60, nil

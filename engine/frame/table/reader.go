@@ -1,9 +1,8 @@
 // Package table streams delimited text as people save it: with any usual separator, title rows, units, decimal commas
 // and dates in many spellings. What is ambiguous is an error that names the option which settles it.
 //
-//	r, err := table.Open(ctx, path, table.Options{})
+//	r, err := table.NewReader(ctx, path, files.NewLines(file), table.Options{})
 //	...
-//	defer r.Close()
 //	runtime, err := r.Require("runtime", "elapsed")
 //	...
 //	for r.Next() {
@@ -20,7 +19,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -48,7 +46,6 @@ type Reader struct {
 	ctx     context.Context
 	path    string
 	options Options
-	file    io.Closer
 	err     error
 
 	fields    []*Field
@@ -59,22 +56,7 @@ type Reader struct {
 	surveyed  bool   // the whole file has been searched for conventions
 }
 
-// Open opens a table and reads its header.
-func Open(ctx context.Context, path string, options Options) (*Reader, error) {
-	file, err := files.OpenText(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	r, err := NewReader(ctx, path, files.NewLines(file), options)
-	if err != nil {
-		_ = file.Close()
-		return nil, err
-	}
-	r.file = file
-	return r, nil
-}
-
-// NewReader is Open for a caller that has opened the file at path already, and has at most peeked at its lines.
+// NewReader reads the header of the file at path. The caller has opened it, and has at most peeked at its lines.
 func NewReader(ctx context.Context, path string, lines *files.Lines, options Options) (*Reader, error) {
 	r := &Reader{row: row{lines: lines}, ctx: ctx, path: path, options: options}
 	if err := r.readHeader(); err != nil {
@@ -83,19 +65,8 @@ func NewReader(ctx context.Context, path string, lines *files.Lines, options Opt
 	return r, nil
 }
 
-// Close releases the file that Open opened.
-func (r *Reader) Close() {
-	if r.file != nil {
-		_ = r.file.Close() // it was only read
-	}
-}
-
 // Separator returns the byte between cells. It is ' ' for blanks and columns of fixed width, and 0 for one column.
 func (r *Reader) Separator() byte { return r.separator }
-
-// Verbatim suits programs such as sacct, which never quote. From now on quotes are ordinary characters, 10:00 is
-// minutes and seconds, and Next accepts rows of any length: see Surplus.
-func (r *Reader) Verbatim() { r.verbatim = true }
 
 // Next moves to the next row of data. It passes over empty rows, comments and repeats of the header, and with a
 // warning over a closing row of totals. When it returns false, see Err.
@@ -144,7 +115,7 @@ func (r *Reader) isTotal(first []byte) bool {
 }
 
 func (r *Reader) checkWidth() error {
-	if r.width() == len(r.fields) || r.verbatim || r.width() >= r.named && r.filledTo() <= len(r.fields) {
+	if r.width() == len(r.fields) || r.width() >= r.named && r.filledTo() <= len(r.fields) {
 		return nil
 	}
 	advice := "a cell that holds the separator needs quotes"
@@ -153,26 +124,6 @@ func (r *Reader) checkWidth() error {
 	}
 	return r.Errorf("the row has %s, but there are %s (%s)",
 		units.Plural(r.width(), "cell"), units.Plural(r.named, "column"), advice)
-}
-
-// Surplus returns how many more cells the row has than there are columns. Only a Verbatim reader needs to ask. It
-// mends a short row with Extend and a long one with Absorb.
-func (r *Reader) Surplus() int { return r.width() - len(r.fields) }
-
-// Extend joins the next line to the row, as for a line break within a cell. It returns false if there is none.
-func (r *Reader) Extend() bool {
-	ok, err := r.extend()
-	if err != nil {
-		r.err = r.Errorf("%w", err)
-	}
-	return ok
-}
-
-// Absorb takes the row's surplus separators for part of the text in one column.
-func (r *Reader) Absorb(into *Field) {
-	if surplus := r.Surplus(); surplus > 0 {
-		r.cuts = append(r.cuts[:into.index+1], r.cuts[into.index+1+surplus:]...)
-	}
 }
 
 // Line returns the line on which the row starts, from 1.

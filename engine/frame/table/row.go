@@ -21,7 +21,6 @@ type row struct {
 	lines     *files.Lines
 	separator byte
 	gaps      []int // where columns of fixed width end
-	verbatim  bool
 
 	line      int
 	text      []byte  // cell i lies between cuts[i] and cuts[i+1], both excluded
@@ -43,7 +42,7 @@ func (r *row) read() (bool, error) {
 	switch {
 	case r.gaps != nil:
 		err = r.cutAtGaps()
-	case !r.verbatim && bytes.IndexByte(line, '"') >= 0 && line[0] != '#', r.separator == ' ':
+	case bytes.IndexByte(line, '"') >= 0 && line[0] != '#', r.separator == ' ':
 		err = r.cutQuoted()
 	case r.separator == 0:
 		r.cuts = append(r.cuts, int32(len(line)))
@@ -95,7 +94,7 @@ func (r *row) cutQuoted() (err error) {
 	r.scratch, r.quoted = r.scratch[:0], r.quoted[:0]
 	for more := true; more; {
 		rest = r.skipBlanks(rest)
-		quoted := len(rest) > 0 && rest[0] == '"' && !r.verbatim
+		quoted := len(rest) > 0 && rest[0] == '"'
 		if quoted {
 			if rest, err = r.unquote(rest[1:]); err != nil {
 				return err
@@ -159,22 +158,6 @@ func (r *row) keep() {
 		r.scratch = append(r.scratch[:0], r.text...)
 		r.text, r.kept = r.scratch, true
 	}
-}
-
-func (r *row) extend() (bool, error) {
-	r.keep()
-	line, ok := r.lines.Next()
-	if !ok {
-		return false, r.lines.Err()
-	}
-	joint := len(r.text)
-	if joint+len(line) > files.MaxLine {
-		return false, files.ErrLongLine
-	}
-	r.scratch = append(append(r.text, '\n'), line...)
-	r.text, r.cuts, r.anyQuoted = r.scratch, r.cuts[:len(r.cuts)-1], false
-	r.cutFrom(joint)
-	return true, nil
 }
 
 func (r *row) width() int { return len(r.cuts) - 1 }

@@ -38,7 +38,7 @@ func (r *Reader) survey(settled func() bool) {
 	}
 	again := r.reopen()
 	defer again.Close()
-	rows := row{lines: files.NewLines(again), separator: r.separator, gaps: r.gaps, verbatim: r.verbatim}
+	rows := row{lines: files.NewLines(again), separator: r.separator, gaps: r.gaps}
 	skipLines(rows.lines, r.firstLine-1)
 	for !settled() {
 		if ok, _ := rows.read(); !ok { // the reader proper will meet any error itself

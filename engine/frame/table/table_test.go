@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -89,23 +88,6 @@ func TestFindingColumns(t *testing.T) {
 	r.Next()
 	if _, err := r.Find("b").Quantity("J"); err.Error() != `t.csv:2: column "b (W)": "2" is in W, where J is expected` {
 		t.Error(err)
-	}
-}
-
-func TestVerbatimRowsAreMended(t *testing.T) {
-	r, _ := open("id|name|tres|time\n1|a|x,y|01:00\n2|\"a|b|x,y|02:00\n3|a\nb|x,y|03:00\n4|a|x,y|04:00\n", Options{})
-	r.Verbatim()
-	var got []string
-	for r.Next() {
-		for r.Surplus() < 0 && r.Extend() {
-			got = append(got, "+")
-		}
-		r.Absorb(r.Find("name"))
-		seconds, _ := r.Find("time").Seconds()
-		got = append(got, fmt.Sprint(r.Line(), r.Find("name").Text(), seconds))
-	}
-	if want := []string{"2a60", `3"a|b120`, "+", "4a\nb180", "6a240"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, %v", got, r.Err())
 	}
 }
 
