@@ -19,7 +19,7 @@ var layers = []struct {
 	neighbours bool
 }{
 	{"docs scripts stdlib", false},
-	{"engine/bench engine/codec engine/files engine/frame engine/interrupt engine/nodeset engine/realdata " +
+	{"engine/bench engine/codec engine/files engine/frame engine/internal engine/interrupt engine/nodeset engine/realdata " +
 		"engine/report engine/stats engine/suggest engine/units engine/version", true},
 	{"engine/aging engine/gp engine/power engine/resilience engine/thermal engine/workload", true},
 	{"engine/machine engine/plot engine/replica engine/sim engine/sweep", false},

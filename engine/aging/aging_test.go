@@ -8,27 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats/scalar"
-
 	"patina/engine/codec/codectest"
+	"patina/engine/internal/testkit"
 	"patina/engine/realdata"
 	"patina/engine/stats"
 	"patina/engine/units"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !scalar.EqualWithinRel(got, want, tolerance) {
-		t.Errorf("%s = %.12g, want %.12g", what, got, want)
-	}
-}
 
 func tabulated(mttf func(float64) float64) (*Model, error) {
 	return Tabulate(func(f float64) (float64, error) { return mttf(f), nil }, 10)
@@ -50,7 +35,7 @@ func TestAgainstSciPy(t *testing.T) {
 			}
 		}
 	}
-	if err := json.Unmarshal(must(os.ReadFile(realdata.Path(t, "oracles/aging-oracle.json"))), &oracle); err != nil || len(oracle.Models) == 0 {
+	if err := json.Unmarshal(testkit.Must(os.ReadFile(realdata.Path(t, "oracles/aging-oracle.json"))), &oracle); err != nil || len(oracle.Models) == 0 {
 		t.Fatal("no models in the oracle:", err)
 	}
 	for _, want := range oracle.Models {
@@ -59,18 +44,18 @@ func TestAgainstSciPy(t *testing.T) {
 		for _, g := range want.Groups {
 			fstars = append(fstars, g.F1)
 		}
-		models := must(Family(kind, want.Alpha, fstars, 5*units.Year, want.Calibration))
+		models := testkit.Must(Family(kind, want.Alpha, fstars, 5*units.Year, want.Calibration))
 		for i, g := range want.Groups {
-			near(t, "nu", models[i].Nu(), g.Nu, 1e-9)
-			byConstants := must(FromConstants(kind, want.Alpha, g.Nu, g.B))
-			near(t, "fstar from nu", byConstants.FStar(), g.F1, 1e-9)
+			testkit.Near(t, "nu", models[i].Nu(), g.Nu, 1e-9)
+			byConstants := testkit.Must(FromConstants(kind, want.Alpha, g.Nu, g.B))
+			testkit.Near(t, "fstar from nu", byConstants.FStar(), g.F1, 1e-9)
 			for f, years := range g.MTTF {
-				near(t, "MTTF at "+f, models[i].MTTF(must(strconv.ParseFloat(f, 64)))/units.Year, years, 1e-9)
-				near(t, "MTTF from b at "+f, byConstants.MTTF(must(strconv.ParseFloat(f, 64)))/units.Year, years, 1e-8)
+				testkit.Near(t, "MTTF at "+f, models[i].MTTF(testkit.Must(strconv.ParseFloat(f, 64)))/units.Year, years, 1e-9)
+				testkit.Near(t, "MTTF from b at "+f, byConstants.MTTF(testkit.Must(strconv.ParseFloat(f, 64)))/units.Year, years, 1e-8)
 			}
 		}
 		for _, mix := range want.Mixes {
-			near(t, "parallel frequency", must(ParallelFrequency(models, mix.Counts)), mix.Parallel, 1e-9)
+			testkit.Near(t, "parallel frequency", testkit.Must(ParallelFrequency(models, mix.Counts)), mix.Parallel, 1e-9)
 		}
 	}
 }
@@ -90,9 +75,9 @@ func TestPriceFrequencyEqualsAGridSearch(t *testing.T) {
 	random := stats.NewStream(1, "test", 0)
 	for trial := range 24 {
 		kind, mu := []Kind{Exponential, Polynomial}[trial%2], float64(trial%3)/4
-		models := must(Family(kind, 2+3*random.Float64(), []float64{1 + random.Float64(), 2, 2 + random.Float64()}, 1e8, Shared))
+		models := testkit.Must(Family(kind, 2+3*random.Float64(), []float64{1 + random.Float64(), 2, 2 + random.Float64()}, 1e8, Shared))
 		if trial%4 == 3 {
-			models[0] = must(tabulated(models[0].MTTF))
+			models[0] = testkit.Must(tabulated(models[0].MTTF))
 		}
 		counts, worth := make([]int, 3), make([]float64, 3)
 		for g, m := range models {
@@ -105,57 +90,57 @@ func TestPriceFrequencyEqualsAGridSearch(t *testing.T) {
 			}
 			return gain
 		})
-		near(t, "frequency", must(PriceFrequency(models, counts, mu, math.Inf(1))), want, 1e-3)
-		near(t, "limited frequency", must(PriceFrequency(models, counts, mu, 0.9)), 0.9, 0)
+		testkit.Near(t, "frequency", testkit.Must(PriceFrequency(models, counts, mu, math.Inf(1))), want, 1e-3)
+		testkit.Near(t, "limited frequency", testkit.Must(PriceFrequency(models, counts, mu, 0.9)), 0.9, 0)
 	}
 }
 
 func TestParallelFrequencySurvivesOverflow(t *testing.T) {
-	fragile, sturdy := must(FromOptimum(Exponential, 40, 1, 1e8)), must(FromOptimum(Exponential, 40, 4, 1e8))
-	if f := must(ParallelFrequency([]*Model{fragile, sturdy}, []int{1, 1000})); !(f > 1 && f < 1.2) {
+	fragile, sturdy := testkit.Must(FromOptimum(Exponential, 40, 1, 1e8)), testkit.Must(FromOptimum(Exponential, 40, 4, 1e8))
+	if f := testkit.Must(ParallelFrequency([]*Model{fragile, sturdy}, []int{1, 1000})); !(f > 1 && f < 1.2) {
 		t.Errorf("frequency = %g, want a little above the fragile node's 1 GHz", f)
 	}
 }
 
 func TestCustomFollowsItsFunction(t *testing.T) {
-	exact := must(FromOptimum(Polynomial, 4, 1.7, 1e8))
-	table := must(tabulated(exact.MTTF))
-	near(t, "fstar", table.FStar(), 1.7, 1e-8)
+	exact := testkit.Must(FromOptimum(Polynomial, 4, 1.7, 1e8))
+	table := testkit.Must(tabulated(exact.MTTF))
+	testkit.Near(t, "fstar", table.FStar(), 1.7, 1e-8)
 	for _, f := range []float64{0, 0.0011, 1.2345, 9.9999, 10} {
-		near(t, "MTTF", table.MTTF(f), exact.MTTF(f), 1e-10)
+		testkit.Near(t, "MTTF", table.MTTF(f), exact.MTTF(f), 1e-10)
 	}
 
-	line := must(tabulated(func(f float64) float64 { return 1e8 * (4 - f) }))
-	near(t, "fstar of a line", line.FStar(), 2, 1e-8)
-	near(t, "end of a line", line.MaxFrequency(), 4, 1e-3)
+	line := testkit.Must(tabulated(func(f float64) float64 { return 1e8 * (4 - f) }))
+	testkit.Near(t, "fstar of a line", line.FStar(), 2, 1e-8)
+	testkit.Near(t, "end of a line", line.MaxFrequency(), 4, 1e-3)
 	if line.Check(4.5) == nil {
 		t.Error("a frequency past the table is accepted")
 	}
 
-	twoPeaks := must(tabulated(func(f float64) float64 { return math.Exp(-(f-1)*(f-1)*9) + math.Exp(-(f-3)*(f-3)*9) + 1e-9 }))
-	near(t, "the higher of two peaks", twoPeaks.FStar(), (3+math.Sqrt(9+2.0/9))/2, 1e-6)
+	twoPeaks := testkit.Must(tabulated(func(f float64) float64 { return math.Exp(-(f-1)*(f-1)*9) + math.Exp(-(f-3)*(f-3)*9) + 1e-9 }))
+	testkit.Near(t, "the higher of two peaks", twoPeaks.FStar(), (3+math.Sqrt(9+2.0/9))/2, 1e-6)
 
-	powerLaw := must(tabulated(func(f float64) float64 { return 1 / (f * f) }))
-	near(t, "power law", powerLaw.MTTF(2.001), 1/(2.001*2.001), 1e-9)
+	powerLaw := testkit.Must(tabulated(func(f float64) float64 { return 1 / (f * f) }))
+	testkit.Near(t, "power law", powerLaw.MTTF(2.001), 1/(2.001*2.001), 1e-9)
 	if !math.IsInf(powerLaw.MTTF(0), 1) || !math.IsNaN(powerLaw.FStar()) {
 		t.Errorf("a power law lasts %g when idle and peaks at %g, want for ever and nowhere", powerLaw.MTTF(0), powerLaw.FStar())
 	}
 }
 
 func TestArrheniusRoughlyHalvesLifeInTenDegrees(t *testing.T) {
-	m := must(NewArrhenius(0.7, 1e8, 60))
-	near(t, "MTTF at 60", m.MTTF(60), 1e8, 1e-14)
-	near(t, "MTTF at 70", m.MTTF(70), 0.49137e8, 1e-4)
+	m := testkit.Must(NewArrhenius(0.7, 1e8, 60))
+	testkit.Near(t, "MTTF at 60", m.MTTF(60), 1e8, 1e-14)
+	testkit.Near(t, "MTTF at 70", m.MTTF(70), 0.49137e8, 1e-4)
 }
 
 func TestPerturbedScalesHeatAndLife(t *testing.T) {
-	m := must(FromConstants(Exponential, 3, 24, 2))
-	near(t, "MTTF", m.Perturbed(1.5, 0.8).MTTF(2), 0.8*units.Year*math.Exp(2-1.5*8/24), 1e-12)
+	m := testkit.Must(FromConstants(Exponential, 3, 24, 2))
+	testkit.Near(t, "MTTF", m.Perturbed(1.5, 0.8).MTTF(2), 0.8*units.Year*math.Exp(2-1.5*8/24), 1e-12)
 }
 
 func TestMistakesAreNamed(t *testing.T) {
 	failure := func(_ any, err error) error { return err }
-	paper, hot := must(FromOptimum(Exponential, 3, 2, 1)), must(NewArrhenius(1, 1, 60))
+	paper, hot := testkit.Must(FromOptimum(Exponential, 3, 2, 1)), testkit.Must(NewArrhenius(1, 1, 60))
 	for want, err := range map[string]error{
 		"alpha must be above 1": failure(FromOptimum(Polynomial, 1, 2, 1)),
 		"fstar must be":         failure(FromOptimum(Exponential, 3, math.NaN(), 1)),
@@ -175,14 +160,14 @@ func TestMistakesAreNamed(t *testing.T) {
 }
 
 func TestStoredSamples(t *testing.T) {
-	codectest.Sample(t, "testdata/polynomial-v1.bin", must(FromOptimum(Polynomial, 4, 1.5, 1e8)))
-	codectest.Sample(t, "testdata/arrhenius-v1.bin", must(NewArrhenius(0.7, 1e8, 60)))
-	codectest.Sample(t, "testdata/custom-v1.bin", must(customModel(table{1, []float64{18, 17.9, 17.5, 16.5, 15}})))
+	codectest.Sample(t, "testdata/polynomial-v1.bin", testkit.Must(FromOptimum(Polynomial, 4, 1.5, 1e8)))
+	codectest.Sample(t, "testdata/arrhenius-v1.bin", testkit.Must(NewArrhenius(0.7, 1e8, 60)))
+	codectest.Sample(t, "testdata/custom-v1.bin", testkit.Must(customModel(table{1, []float64{18, 17.9, 17.5, 16.5, 15}})))
 }
 
 func BenchmarkParallelFrequency(b *testing.B) {
-	models := must(Family(Exponential, 3, []float64{1.5, 2, 2.5}, 1e8, Tables))
+	models := testkit.Must(Family(Exponential, 3, []float64{1.5, 2, 2.5}, 1e8, Tables))
 	for b.Loop() {
-		must(ParallelFrequency(models, []int{4, 28, 32}))
+		testkit.Must(ParallelFrequency(models, []int{4, 28, 32}))
 	}
 }

@@ -12,23 +12,17 @@ import (
 	"patina/engine/aging"
 	"patina/engine/codec/codectest"
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/power"
 	"patina/engine/thermal"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func numbering(layout Layout, seed uint64, sizes ...int) (groups []int) {
 	c := Config{Layout: layout, Seed: seed}
 	for _, size := range sizes {
 		c.Groups = append(c.Groups, Group{Nodes: size})
 	}
-	m := must(New(c))
+	m := testkit.Must(New(c))
 	for node := range m.Len() {
 		groups = append(groups, m.GroupOf(node))
 	}
@@ -61,8 +55,8 @@ func TestLayouts(t *testing.T) {
 func TestTheLargestMachineIsCheap(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	groups := must(EvenGroups(MaxNodes, must(aging.Family(aging.Exponential, 3, []float64{1.5, 2, 2.5}, 1e8, aging.Shared))))
-	m := must(New(Config{Groups: groups, Layout: Interleaved, Noise: 0.1}))
+	groups := testkit.Must(EvenGroups(MaxNodes, testkit.Must(aging.Family(aging.Exponential, 3, []float64{1.5, 2, 2.5}, 1e8, aging.Shared))))
+	m := testkit.Must(New(Config{Groups: groups, Layout: Interleaved, Noise: 0.1}))
 	if m.Len() != MaxNodes || m.GroupOf(MaxNodes-1) != 1 || m.WearModel(MaxNodes-1) == nil {
 		t.Errorf("the last of %d nodes is in group %d", m.Len(), m.GroupOf(MaxNodes-1))
 	}
@@ -72,8 +66,8 @@ func TestTheLargestMachineIsCheap(t *testing.T) {
 }
 
 func TestNoiseHasTheSpreadAskedFor(t *testing.T) {
-	nominal := must(aging.FromOptimum(aging.Exponential, 3, 2, 1e8))
-	m := must(New(Config{Groups: []Group{{Nodes: 4000, Aging: nominal}}, Noise: 0.05}))
+	nominal := testkit.Must(aging.FromOptimum(aging.Exponential, 3, 2, 1e8))
+	m := testkit.Must(New(Config{Groups: []Group{{Nodes: 4000, Aging: nominal}}, Noise: 0.05}))
 	var heat, life []float64
 	for node := range m.Len() {
 		drawn := m.WearModel(node)
@@ -94,14 +88,14 @@ func TestNoiseHasTheSpreadAskedFor(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	one := []Group{{Nodes: 1}}
-	short := must(aging.Tabulate(func(float64) (float64, error) { return 1, nil }, 2))
+	short := testkit.Must(aging.Tabulate(func(float64) (float64, error) { return 1, nil }, 2))
 	for want, c := range map[string]Config{
 		"at least one group":     {},
 		"limit is 33,554,432":    {Groups: []Group{{Nodes: MaxNodes}, {Nodes: 1}}},
 		`group "2": nodes must`:  {Groups: []Group{{Nodes: 1}, {}}},
 		"two groups are named":   {Groups: []Group{{Nodes: 1, Name: "2"}, {Nodes: 1}}},
 		"at least idle_power":    {Groups: []Group{{Nodes: 1, IdlePower: 9, BusyPower: 5}}},
-		"need a thermal model":   {Groups: []Group{{Nodes: 1, Aging: must(aging.NewArrhenius(1, 1, 60))}}},
+		"need a thermal model":   {Groups: []Group{{Nodes: 1, Aging: testkit.Must(aging.NewArrhenius(1, 1, 60))}}},
 		`"health" cannot be`:     {Groups: []Group{{Nodes: 1, Fields: map[string]any{"health": 1.0}}}},
 		"model ends at 2 GHz":    {Groups: []Group{{Nodes: 1, Aging: short}}, Frequency: 3},
 		"at least the nominal":   {Groups: one, Frequency: 2, MaxFrequency: 1},
@@ -118,11 +112,11 @@ func TestMistakesAreNamed(t *testing.T) {
 func TestStoredSample(t *testing.T) {
 	watts := []float64{100, 200}
 	runs := frame.Must(frame.Numbers("cap", watts), frame.Numbers("power", watts), frame.Numbers("time", []float64{3, 2}))
-	codectest.Sample(t, "testdata/machine-v1.bin", must(New(Config{Layout: Shuffled, PUE: 1.2, Seed: 7, Groups: []Group{
+	codectest.Sample(t, "testdata/machine-v1.bin", testkit.Must(New(Config{Layout: Shuffled, PUE: 1.2, Seed: 7, Groups: []Group{
 		{Name: "cpu", Nodes: 6, Health: 0.5, IdlePower: 40, BusyPower: 300, Fields: map[string]any{"rack": 3.0, "hall": "a", "new": true}},
 		{
-			Nodes: 2, Devices: 4, HostPower: 100, Profiles: must(power.Fit(t.Context(), runs, power.FitOptions{})),
-			Aging: must(aging.NewArrhenius(0.7, 1e8, 60)), Thermal: thermal.Linear{Inlet: 20, Resistance: 0.1},
+			Nodes: 2, Devices: 4, HostPower: 100, Profiles: testkit.Must(power.Fit(t.Context(), runs, power.FitOptions{})),
+			Aging: testkit.Must(aging.NewArrhenius(0.7, 1e8, 60)), Thermal: thermal.Linear{Inlet: 20, Resistance: 0.1},
 		},
 	}})))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"patina/engine/internal/testkit"
 	"patina/engine/stats"
 )
 
@@ -82,7 +83,7 @@ func TestAllocateEqualsBruteForce(t *testing.T) {
 		for trial := range size.trials {
 			demands, budget := randomCase(&random, size.jobs, []*Profile{bumpy(&random), bumpy(&random), bumpy(&random)})
 			how := Sharing{Budget: budget, Aim: Aim(Aims()[trial%3])}
-			watts, got := judge(how.Aim, demands, must(Allocate(demands, how)))
+			watts, got := judge(how.Aim, demands, testkit.Must(Allocate(demands, how)))
 			want := bruteForce(demands, how, size.stride)
 			if watts > budget*(1+2*rounding) || got < want-1e-9 || size.stride == 1 && got > want+1e-9 {
 				t.Errorf("%d jobs, trial %d, %s: %g W of %g score %.12g, and brute force %.12g", size.jobs, trial, how.Aim, watts, budget, got, want)
@@ -96,8 +97,8 @@ func TestQuickAllocationIsNearlyAsGood(t *testing.T) {
 	profiles := []*Profile{bumpy(&random), bumpy(&random), bumpy(&random), bumpy(&random)}
 	for range 20 {
 		demands, budget := randomCase(&random, 60, profiles)
-		_, best := judge(Throughput, demands, must(Allocate(demands, Sharing{Budget: budget, Aim: Throughput})))
-		watts, quick := judge(Throughput, demands, must(Allocate(demands, Sharing{Budget: budget, Aim: Throughput, Quick: true})))
+		_, best := judge(Throughput, demands, testkit.Must(Allocate(demands, Sharing{Budget: budget, Aim: Throughput})))
+		watts, quick := judge(Throughput, demands, testkit.Must(Allocate(demands, Sharing{Budget: budget, Aim: Throughput, Quick: true})))
 		if watts > budget*(1+2*rounding) || quick > best || quick < 0.995*best {
 			t.Errorf("%g W of %g give a throughput of %g, against %g", watts, budget, quick, best)
 		}
@@ -109,11 +110,11 @@ func TestAllocateWithTwoCaps(t *testing.T) {
 	for _, c := range []Cap{{10, 20}, {10, 30}, {20, 20}, {20, 30}} {
 		rows = append(rows, measurement{Cap: c, CPUPower: 0.9 * c.CPU, GPUPower: c.GPU, Time: 40/c.CPU + 200/c.GPU})
 	}
-	p := must(newProfile("app", rows))
+	p := testkit.Must(newProfile("app", rows))
 	demands := []Demand{{Profile: p, Nodes: 3, Devices: 1}, {Profile: p, Nodes: 1, Devices: 1}}
 	for _, aim := range Aims() {
 		how := Sharing{Budget: 151.5, Aim: Aim(aim)}
-		_, got := judge(how.Aim, demands, must(Allocate(demands, how)))
+		_, got := judge(how.Aim, demands, testkit.Must(Allocate(demands, how)))
 		near(t, aim, got, bruteForce(demands, how, 1), 1e-12)
 	}
 }
@@ -126,5 +127,5 @@ func TestATooSmallBudgetSaysWhatIsNeeded(t *testing.T) {
 		t.Fatalf("got error %v", err)
 	}
 	near(t, "least budget", shortfall.Least, 160, 1e-12)
-	near(t, "cap at that budget", must(Allocate([]Demand{{Profile: p, Nodes: 2}}, Sharing{Budget: 160, Aim: Fair}))[0].Cap.CPU, 100, 0)
+	near(t, "cap at that budget", testkit.Must(Allocate([]Demand{{Profile: p, Nodes: 2}}, Sharing{Budget: 160, Aim: Fair}))[0].Cap.CPU, 100, 0)
 }

@@ -13,6 +13,7 @@ import (
 	"patina/engine/bench"
 	"patina/engine/frame"
 	"patina/engine/frame/table"
+	"patina/engine/internal/testkit"
 	"patina/engine/realdata"
 	"patina/engine/stats"
 )
@@ -33,18 +34,20 @@ func BenchmarkRatioOptimize(b *testing.B) {
 	if exec.Command(python, "-c", "import scipy").Run() != nil {
 		b.Skip("needs SciPy: install it for python3, or set PATINA_PYTHON")
 	}
-	output := must(exec.Command(python, "testdata/slsqp.py", path).Output())
-	runs := must(frame.Read(b.Context(), path, frame.ReadOptions{}))
-	ours := bestSeconds(func() { must(must(Fit(b.Context(), runs, FitOptions{})).Optimize(b.Context(), Minimize(Energy), 1)) })
+	output := testkit.Must(exec.Command(python, "testdata/slsqp.py", path).Output())
+	runs := testkit.Must(frame.Read(b.Context(), path, frame.ReadOptions{}))
+	ours := bestSeconds(func() {
+		testkit.Must(testkit.Must(Fit(b.Context(), runs, FitOptions{})).Optimize(b.Context(), Minimize(Energy), 1))
+	})
 	bench.Compare(b, "fitting and optimising the V100 sweeps / SciPy's SLSQP", bench.AtLeast(10),
-		ours, must(strconv.ParseFloat(strings.TrimSpace(string(output)), 64)))
+		ours, testkit.Must(strconv.ParseFloat(strings.TrimSpace(string(output)), 64)))
 }
 
 func realCase(b *testing.B, set string, jobs int) ([]Demand, float64) {
-	all := must(Read(b.Context(), realdata.Path(b, "power/"+set+".csv"), table.Options{}, FitOptions{}))
+	all := testkit.Must(Read(b.Context(), realdata.Path(b, "power/"+set+".csv"), table.Options{}, FitOptions{}))
 	random, demands, budget := stats.NewStream(1, "bench", 0), make([]Demand, jobs), 0.0
 	for i := range demands {
-		p := must(all.Get(all.Names()[random.IntN(all.Len())]))
+		p := testkit.Must(all.Get(all.Names()[random.IntN(all.Len())]))
 		demands[i] = Demand{Profile: p, Nodes: 1 + random.IntN(64)}
 		budget += float64(demands[i].Nodes) * (0.8*p.Power(p.Bottom()) + 0.2*p.Power(p.Top()))
 	}
@@ -60,7 +63,7 @@ func BenchmarkRatioAllocate(b *testing.B) {
 			for range 5 {
 				demands, budget := realCase(b, set, 1000)
 				start := time.Now()
-				must(Allocate(demands, Sharing{Budget: budget, Aim: Aim(aim)}))
+				testkit.Must(Allocate(demands, Sharing{Budget: budget, Aim: Aim(aim)}))
 				best = min(best, time.Since(start).Seconds())
 			}
 			slowest = max(slowest, best)
@@ -72,6 +75,6 @@ func BenchmarkRatioAllocate(b *testing.B) {
 func BenchmarkQuickAllocate(b *testing.B) {
 	demands, budget := realCase(b, "zeus-v100", 30)
 	for b.Loop() {
-		must(Allocate(demands, Sharing{Budget: budget, Aim: Throughput, Quick: true}))
+		testkit.Must(Allocate(demands, Sharing{Budget: budget, Aim: Throughput, Quick: true}))
 	}
 }

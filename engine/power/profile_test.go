@@ -13,16 +13,10 @@ import (
 
 	"patina/engine/codec/codectest"
 	"patina/engine/frame/table"
+	"patina/engine/internal/testkit"
 	"patina/engine/realdata"
 	"patina/engine/stats"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func near(t *testing.T, what string, got, want, tolerance float64) {
 	t.Helper()
@@ -37,7 +31,7 @@ func single(runs ...[3]float64) *Profile {
 	for i, r := range runs {
 		rows = append(rows, measurement{Row: i + 1, Cap: Watts(r[0]), CPUPower: r[1], Time: r[2]})
 	}
-	return must(newProfile("app", rows))
+	return testkit.Must(newProfile("app", rows))
 }
 
 type oraclePoint struct {
@@ -56,7 +50,7 @@ func (o oraclePoint) compare(t *testing.T, what string, got Choice) {
 func TestAgainstSciPy(t *testing.T) {
 	apps := 0
 	for _, set := range []string{"zeus-v100", "zeus-a40", "npb-rapl", "cpu-gpu"} {
-		profiles := must(Read(t.Context(), realdata.Path(t, "power/"+set+".csv"), table.Options{}, FitOptions{}))
+		profiles := testkit.Must(Read(t.Context(), realdata.Path(t, "power/"+set+".csv"), table.Options{}, FitOptions{}))
 		var oracle struct {
 			Apps map[string]struct {
 				Probes      []oraclePoint
@@ -64,17 +58,17 @@ func TestAgainstSciPy(t *testing.T) {
 				Limited     oraclePoint `json:"energy_slowdown5"`
 			}
 		}
-		if err := json.Unmarshal(must(os.ReadFile(realdata.Path(t, "oracles/power-"+set+".json"))), &oracle); err != nil {
+		if err := json.Unmarshal(testkit.Must(os.ReadFile(realdata.Path(t, "oracles/power-"+set+".json"))), &oracle); err != nil {
 			t.Fatal(err)
 		}
 		for app, want := range oracle.Apps {
-			p := must(profiles.Get(app))
+			p := testkit.Must(profiles.Get(app))
 			for _, probe := range want.Probes {
 				probe.compare(t, app, p.At(Cap{probe.Cap + probe.CPU, probe.GPU}))
 			}
 			bests := []oraclePoint{want.Energy, want.EDP, want.Limited}
 			for i, goal := range []Goal{Minimize(Energy), Minimize(EnergyDelay), {Energy, 0.05, math.Inf(1)}} {
-				got := must(p.Optimize(t.Context(), goal))
+				got := testkit.Must(p.Optimize(t.Context(), goal))
 				bests[i].compare(t, app+" optimum", got)
 				near(t, app+" cap", got.Cap.Total(), bests[i].Cap+bests[i].CPU+bests[i].GPU, 1e-9)
 				near(t, app+" saving", got.Saving, bests[i].Saving, 1e-8)
@@ -90,7 +84,7 @@ func TestAgainstSciPy(t *testing.T) {
 
 func TestFewCapsGiveALowerDegree(t *testing.T) {
 	one := single([3]float64{100, 80, 7}, [3]float64{100, 90, 9})
-	near(t, "power at the only cap", must(one.Optimize(t.Context(), Minimize(Energy))).Energy, 85*8, 1e-12)
+	near(t, "power at the only cap", testkit.Must(one.Optimize(t.Context(), Minimize(Energy))).Energy, 85*8, 1e-12)
 	two := single([3]float64{100, 80, 9}, [3]float64{200, 160, 5})
 	near(t, "energy between two caps", two.Energy(Watts(125)), 100*8, 1e-12)
 	three := single([3]float64{10, 100, 9}, [3]float64{20, 400, 5}, [3]float64{40, 1600, 4})
@@ -103,13 +97,13 @@ func TestOptimizeFindsTheDeeperDip(t *testing.T) {
 	for limit := 100.0; limit <= 250; limit += 0.003 {
 		least = min(least, p.Energy(Watts(limit)))
 	}
-	best := must(p.Optimize(t.Context(), Minimize(Energy)))
+	best := testkit.Must(p.Optimize(t.Context(), Minimize(Energy)))
 	near(t, "energy", best.Energy, least, 1e-5)
 	if best.Cap.CPU > 125 {
 		t.Errorf("the cap is %s, want the dip below 125 W", best.Cap)
 	}
 	constant := func(float64, float64) (float64, error) { return -1, nil }
-	near(t, "a tie under max_power", must(p.Optimize(t.Context(), Goal{constant, math.Inf(1), 180})).Cap.CPU, 180, 0)
+	near(t, "a tie under max_power", testkit.Must(p.Optimize(t.Context(), Goal{constant, math.Inf(1), 180})).Cap.CPU, 180, 0)
 }
 
 func TestAxisSuitsAnyRange(t *testing.T) {
@@ -152,8 +146,8 @@ func TestIntervalsCoverTheTrueSaving(t *testing.T) {
 		covered, doubted := 0, 0
 		for range trials {
 			p := measured(truth, &random)
-			best := must(p.Optimize(t.Context(), Minimize(Energy)))
-			interval := must(p.SavingInterval(t.Context(), Minimize(Energy), best, 1))
+			best := testkit.Must(p.Optimize(t.Context(), Minimize(Energy)))
+			interval := testkit.Must(p.SavingInterval(t.Context(), Minimize(Energy), best, 1))
 			if saving := truth.At(best.Cap).Saving; interval.Low <= saving && saving <= interval.High {
 				covered++
 			}
@@ -179,9 +173,9 @@ func TestTheBootstrapStopsWhenCancelled(t *testing.T) {
 
 func TestStoredSamples(t *testing.T) {
 	codectest.Sample(t, "testdata/profile-v1.bin", single([3]float64{100, 80, 9}, [3]float64{150, 130, 6}, [3]float64{200, 160, 5}))
-	codectest.Sample(t, "testdata/profiles-v1.bin", must(newProfiles(t.Context(), map[string][]measurement{
+	codectest.Sample(t, "testdata/profiles-v1.bin", testkit.Must(newProfiles(t.Context(), map[string][]measurement{
 		"a": {{1, Cap{50, 100}, 45, 90, 10}, {2, Cap{50, 200}, 45, 170, 7}},
 		"b": {{3, Cap{50, 100}, 30, 60, 4}},
 	})))
-	codectest.Sample(t, "testdata/schedule-v1.bin", must(NewSchedule(1e6, []Rule{{[]int{12, 1}, nil, []int{17, 18}, 8e5}}, "Europe/Paris")))
+	codectest.Sample(t, "testdata/schedule-v1.bin", testkit.Must(NewSchedule(1e6, []Rule{{[]int{12, 1}, nil, []int{17, 18}, 8e5}}, "Europe/Paris")))
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"patina/engine/internal/testkit"
 )
 
 func TestScheduleFollowsTheLocalClock(t *testing.T) {
@@ -14,7 +16,7 @@ func TestScheduleFollowsTheLocalClock(t *testing.T) {
 		{Weekdays: []int{7}, Hours: []int{1, 2}, Watts: 120}, // when clocks change
 	}
 	for _, name := range []string{"America/Chicago", "Asia/Kathmandu"} {
-		zone, s := must(time.LoadLocation(name)), must(NewSchedule(100, rules, name))
+		zone, s := testkit.Must(time.LoadLocation(name)), testkit.Must(NewSchedule(100, rules, name))
 		byHand := func(local time.Time) float64 {
 			switch month, day, hour := local.Month(), local.Weekday(), local.Hour(); {
 			case (month >= time.November || month <= time.March) && day != time.Saturday && day != time.Sunday && hour >= 17 && hour < 20:
@@ -42,7 +44,7 @@ func TestScheduleFollowsTheLocalClock(t *testing.T) {
 			}
 		}
 	}
-	if next := must(NewSchedule(100, nil, "")).Next(0, 0); !math.IsInf(next, 1) {
+	if next := testkit.Must(NewSchedule(100, nil, "")).Next(0, 0); !math.IsInf(next, 1) {
 		t.Errorf("a constant budget changes at %g", next)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"patina/engine/frame/table"
+	"patina/engine/internal/testkit"
 	"patina/engine/report"
 )
 
@@ -31,7 +32,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		near(t, text, must(profiles.Get("app")).Energy(Watts(150)), 115*105, 1e-12)
+		near(t, text, testkit.Must(profiles.Get("app")).Energy(Watts(150)), 115*105, 1e-12)
 	}
 }
 
@@ -59,7 +60,7 @@ func TestNothingIsDroppedOrDoubtedInSilence(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if runs := must(profiles.Get("app")).Quality().Runs; runs != 4 ||
+	if runs := testkit.Must(profiles.Get("app")).Quality().Runs; runs != 4 ||
 		!strings.Contains(warnings, "left out 1 row that cannot be right: row 1") || !strings.Contains(warnings, "kept 1 row that may be faulty: row 5") {
 		t.Errorf("%d runs, with the warnings\n%s", runs, warnings)
 	}
@@ -84,7 +85,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		p := must(profiles.Get(profiles.Names()[0]))
+		p := testkit.Must(profiles.Get(profiles.Names()[0]))
 		best, err := p.Optimize(t.Context(), Minimize(Energy))
 		if err != nil || p.Check(best.Cap) != nil || !(best.Saving >= 0) {
 			t.Fatalf("the best cap is %+v, with error %v", best, err)

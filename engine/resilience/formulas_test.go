@@ -4,33 +4,19 @@ import (
 	"math"
 	"testing"
 
-	"gonum.org/v1/gonum/floats/scalar"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"patina/engine/internal/testkit"
 	"patina/engine/stats"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !scalar.EqualWithinRel(got, want, tolerance) {
-		t.Errorf("%s = %.12g, want %.12g", what, got, want)
-	}
-}
-
 func TestSeriesTakeOverWithoutAStep(t *testing.T) {
-	near(t, "harmonic", ParallelMTTF(1, 1000), ParallelMTTF(1, 999)+0.001, 1e-14)
+	testkit.Near(t, "harmonic", ParallelMTTF(1, 1000), ParallelMTTF(1, 999)+0.001, 1e-14)
 	for _, mu := range []float64{800, 1000, 1100} {
-		near(t, "Poisson", Poisson(mu, 1000), distuv.Poisson{Lambda: mu}.Prob(1000), 1e-11)
+		testkit.Near(t, "Poisson", Poisson(mu, 1000), distuv.Poisson{Lambda: mu}.Prob(1000), 1e-11)
 	}
-	near(t, "Poisson at 10^15", Poisson(1e15, 1e15), 1/math.Sqrt(2e15*math.Pi), 1e-12)
-	near(t, "no failure", Poisson(0, 0)-Poisson(0, 1), 1, 0)
+	testkit.Near(t, "Poisson at 10^15", Poisson(1e15, 1e15), 1/math.Sqrt(2e15*math.Pi), 1e-12)
+	testkit.Near(t, "no failure", Poisson(0, 0)-Poisson(0, 1), 1, 0)
 }
 
 func TestReplicasAreTheFewest(t *testing.T) {
@@ -41,11 +27,11 @@ func TestReplicasAreTheFewest(t *testing.T) {
 		for 1-math.Pow(1-p, float64(want)) < target {
 			want++
 		}
-		if got := must(Replicas(p, target)); got != want {
+		if got := testkit.Must(Replicas(p, target)); got != want {
 			t.Errorf("Replicas(%g, %g) = %d, want %d", p, target, got, want)
 		}
 	}
-	if got := must(Replicas(0.99, 0.9999)); got != 2 {
+	if got := testkit.Must(Replicas(0.99, 0.9999)); got != 2 {
 		t.Errorf("two copies of 0.99 are exactly enough for 0.9999, got %d", got)
 	}
 	for _, hopeless := range [][2]float64{{0, 0.5}, {0.5, 1}, {1e-300, 0.5}, {math.NaN(), 0.5}} {
@@ -88,17 +74,17 @@ func TestWalltimeAndItsPartsMatchAPlayedJob(t *testing.T) {
 			play(job, interval, &random, &sum)
 		}
 		w := job.Walltime(interval)
-		near(t, "dump", w.Dump, sum.Dump/runs, 1e-12)
-		near(t, "rework", w.Rework, sum.Rework/runs, 0.02)
-		near(t, "restart", w.Restart, sum.Restart/runs, 0.02)
-		near(t, "total", w.Total, w.Solve+w.Dump+w.Rework+w.Restart, 1e-12)
+		testkit.Near(t, "dump", w.Dump, sum.Dump/runs, 1e-12)
+		testkit.Near(t, "rework", w.Rework, sum.Rework/runs, 0.02)
+		testkit.Near(t, "restart", w.Restart, sum.Restart/runs, 0.02)
+		testkit.Near(t, "total", w.Total, w.Solve+w.Dump+w.Rework+w.Restart, 1e-12)
 	}
 }
 
 func TestWalltimeAtTheEdges(t *testing.T) {
-	near(t, "hopeless", Job{Solve: 1e6, MTTF: 1}.Walltime(math.Inf(1)).Total, math.Inf(1), 0)
-	near(t, "free checkpoints", Job{Solve: 100, MTTF: 10}.Outlook(FirstOrder).Walltime, 100, 0)
-	near(t, "no work", Job{Cost: 1, Restart: 1e9, MTTF: 1}.Walltime(5).Total, 0, 0)
+	testkit.Near(t, "hopeless", Job{Solve: 1e6, MTTF: 1}.Walltime(math.Inf(1)).Total, math.Inf(1), 0)
+	testkit.Near(t, "free checkpoints", Job{Solve: 100, MTTF: 10}.Outlook(FirstOrder).Walltime, 100, 0)
+	testkit.Near(t, "no work", Job{Cost: 1, Restart: 1e9, MTTF: 1}.Walltime(5).Total, 0, 0)
 }
 
 func TestDalysIntervalIsNearlyTheBest(t *testing.T) {
@@ -107,7 +93,7 @@ func TestDalysIntervalIsNearlyTheBest(t *testing.T) {
 		for interval := 10.0; interval < 2000; interval++ {
 			least = min(least, job.Walltime(interval).Total)
 		}
-		near(t, "first order", job.Outlook(FirstOrder).Walltime, least, 0.02)
-		near(t, "second order", job.Outlook(SecondOrder).Walltime, least, 1e-5)
+		testkit.Near(t, "first order", job.Outlook(FirstOrder).Walltime, least, 0.02)
+		testkit.Near(t, "second order", job.Outlook(SecondOrder).Walltime, least, 1e-5)
 	}
 }

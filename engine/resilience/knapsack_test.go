@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"patina/engine/internal/testkit"
 	"patina/engine/stats"
 )
 
@@ -73,7 +74,7 @@ func TestPlanEqualsBruteForce(t *testing.T) {
 		for i := range tasks {
 			tasks[i] = Task{1 + random.IntN(4), 3 * random.Float64(), 1}
 		}
-		plan := must(NewPlan(t.Context(), tasks, capacity, weight))
+		plan := testkit.Must(NewPlan(t.Context(), tasks, capacity, weight))
 		if want := bestPlan(tasks, capacity, weight); plan.Used > capacity || math.Abs(plan.Value-want) > 1e-9 {
 			t.Fatalf("%v within %d at weight %g: got %+v, want the value %g", tasks, capacity, weight, plan, want)
 		}

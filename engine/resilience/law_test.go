@@ -10,6 +10,7 @@ import (
 
 	"patina/engine/codec/codectest"
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/realdata"
 	"patina/engine/stats"
 )
@@ -17,7 +18,7 @@ import (
 func TestDrawsFollowTheirDistributions(t *testing.T) {
 	const draws, age = 20000, 150.0
 	for _, shape := range []float64{0.63, 1, 2.64} {
-		law, random := must(WeibullWithMean(shape, 100)), stats.NewStream(1, "test", 0)
+		law, random := testkit.Must(WeibullWithMean(shape, 100)), stats.NewStream(1, "test", 0)
 		for name, c := range map[string]struct {
 			draw     func(*stats.Stream) float64
 			survival func(float64) float64
@@ -45,24 +46,24 @@ func TestDrawsFollowTheirDistributions(t *testing.T) {
 
 func TestFitAgainstSurvreg(t *testing.T) {
 	read := func(name string) *frame.Frame {
-		return must(frame.Read(t.Context(), realdata.Path(t, name), frame.ReadOptions{}))
+		return testkit.Must(frame.Read(t.Context(), realdata.Path(t, name), frame.ReadOptions{}))
 	}
 	where := func(f *frame.Frame, name, value string) *frame.Frame {
-		c := must(f.Column(name))
+		c := testkit.Must(f.Column(name))
 		return f.Filter(func(row int) bool { return c.Text(row) == value })
 	}
 	oracle := read("oracles/weibull.csv")
 	for row, s := range []Sample{
-		must(SampleOf(read("failures/genfan.csv"), "hours", "status", "h")),
-		must(SampleOf(where(read("failures/ifluid.csv"), "voltage", "34"), "time", "", "min")),
-		must(SampleOf(where(read("failures/titan-gpus.csv.gz"), "batch", "old"), "years", "dead", "y")),
+		testkit.Must(SampleOf(read("failures/genfan.csv"), "hours", "status", "h")),
+		testkit.Must(SampleOf(where(read("failures/ifluid.csv"), "voltage", "34"), "time", "", "min")),
+		testkit.Must(SampleOf(where(read("failures/titan-gpus.csv.gz"), "batch", "old"), "years", "dead", "y")),
 	} {
-		law := must(Fit(t.Context(), s, "weibull"))
+		law := testkit.Must(Fit(t.Context(), s, "weibull"))
 		for name, got := range map[string]float64{
 			"shape": law.Shape(), "scale": law.Scale() / s.Unit,
 			"loglik": law.Evidence().LogLikelihood, "events": float64(law.Evidence().Failures),
 		} {
-			near(t, name, got, must(oracle.Column(name)).Float(row), 1e-7)
+			testkit.Near(t, name, got, testkit.Must(oracle.Column(name)).Float(row), 1e-7)
 		}
 	}
 }
@@ -81,7 +82,7 @@ func TestIntervalsAndTheComparisonAreCalibrated(t *testing.T) {
 	const trials = 1000
 	random := stats.NewStream(1, "test", 0)
 	for _, shape := range []float64{0.6, 1, 2.6} {
-		truth, hits := must(Weibull(shape, 1e7)), map[string]float64{}
+		truth, hits := testkit.Must(Weibull(shape, 1e7)), map[string]float64{}
 		count := func(name string, hit bool) {
 			if hit {
 				hits[name] += 1.0 / trials
@@ -90,7 +91,7 @@ func TestIntervalsAndTheComparisonAreCalibrated(t *testing.T) {
 		holds := func(i Interval, x float64) bool { return i.Low <= x && x <= i.High }
 		for range trials {
 			sample := censored(truth, 200, &random)
-			e, best := must(Fit(t.Context(), sample, "weibull")).Evidence(), must(Fit(t.Context(), sample, "best"))
+			e, best := testkit.Must(Fit(t.Context(), sample, "weibull")).Evidence(), testkit.Must(Fit(t.Context(), sample, "best"))
 			count("shape", holds(e.Shape, shape))
 			count("scale", holds(e.Scale, truth.Scale()))
 			count("MTTF", holds(e.MTTF, truth.MTTF()))
@@ -105,8 +106,8 @@ func TestIntervalsAndTheComparisonAreCalibrated(t *testing.T) {
 }
 
 func TestExponentialFitIsTimeOverFailures(t *testing.T) {
-	law := must(Fit(t.Context(), Sample{[]float64{0, 3, 7}, []bool{true, true, false}, 60}, "exponential"))
-	near(t, "MTTF", law.MTTF(), 300, 1e-15)
+	law := testkit.Must(Fit(t.Context(), Sample{[]float64{0, 3, 7}, []bool{true, true, false}, 60}, "exponential"))
+	testkit.Near(t, "MTTF", law.MTTF(), 300, 1e-15)
 }
 
 func TestBadSamplesAreNamed(t *testing.T) {
@@ -129,7 +130,7 @@ func TestUptimesMergeOutagesAndCensorTheRest(t *testing.T) {
 		frame.Texts("node", []string{"a", "b", "a", "a", "b"}),
 		frame.Numbers("time", []float64{70, 5, 20, 25, 500}),
 		frame.Numbers("repair", []float64{50, 10, 10, 15, 1}))
-	s := must(SampleOf(must(Uptimes(log, Watch{Nodes: 3, From: 10, To: 100})), "time", "", ""))
+	s := testkit.Must(SampleOf(testkit.Must(Uptimes(log, Watch{Nodes: 3, From: 10, To: 100})), "time", "", ""))
 	if !slices.Equal(s.Times, []float64{10, 30, 85, 90}) || !slices.Equal(s.Failed, []bool{true, true, false, false}) {
 		t.Errorf("got %+v", s)
 	}
@@ -139,5 +140,5 @@ func TestUptimesMergeOutagesAndCensorTheRest(t *testing.T) {
 }
 
 func TestStoredSample(t *testing.T) {
-	codectest.Sample(t, "testdata/law-v1.bin", must(Fit(t.Context(), Sample{[]float64{1, 4, 9}, []bool{true, true, false}, 3600}, "weibull")))
+	codectest.Sample(t, "testdata/law-v1.bin", testkit.Must(Fit(t.Context(), Sample{[]float64{1, 4, 9}, []bool{true, true, false}, 3600}, "weibull")))
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/machine"
 	"patina/engine/resilience"
 	"patina/engine/sim"
@@ -28,7 +29,7 @@ func replayOf(outages ...loggedOutage) *Failures {
 }
 
 func failingEvery(mttf float64) *Failures {
-	return &Failures{Law: must(resilience.Exponential(mttf)), Age: math.NaN()}
+	return &Failures{Law: testkit.Must(resilience.Exponential(mttf)), Age: math.NaN()}
 }
 
 func TestAJobResumesFromItsLastWholeCheckpoint(t *testing.T) {
@@ -74,7 +75,7 @@ func TestSimulatedWalltimeMeetsTheClosedForm(t *testing.T) {
 func TestTwoPoliciesMeetTheSameFailures(t *testing.T) {
 	o := Options{
 		Nodes: 8, Workload: handJobs(handJob{runtime: 1e6, size: 3}, handJob{runtime: 40, size: 8}, handJob{runtime: 90}),
-		Failures: &Failures{Law: must(resilience.Weibull(0.7, 500)), Repair: 20, Age: math.NaN()},
+		Failures: &Failures{Law: testkit.Must(resilience.Weibull(0.7, 500)), Repair: 20, Age: math.NaN()},
 		Stop:     sim.Stop{Time: 5000}, Seed: 3,
 	}
 	first := runByHand(t, o).Outages()

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"patina/engine/effect"
+	"patina/engine/internal/testkit"
 	"patina/engine/machine"
 	"patina/engine/power"
 	"patina/engine/sched"
@@ -22,7 +23,7 @@ func cutBetween(from, to, watts float64) effect.Steps {
 }
 
 func TestEnergyOfTheMachineHasPUEAndThatOfJobsAndNodesHasNot(t *testing.T) {
-	m := must(machine.New(machine.Config{PUE: 1.5, Groups: []machine.Group{{Nodes: 3, IdlePower: 50, BusyPower: 200}}}))
+	m := testkit.Must(machine.New(machine.Config{PUE: 1.5, Groups: []machine.Group{{Nodes: 3, IdlePower: 50, BusyPower: 200}}}))
 	r := runByHand(t, Options{Machine: m, Workload: handJobs(handJob{runtime: 100, size: 2}, handJob{submit: 150, runtime: 50})})
 	const busy, idle = 2*100 + 50, 3*200 - 250
 	r.wantFigures(figures{"energy": 1.5 * (busy*200 + idle*50), "peak_power": 1.5 * (2*200 + 50)})
@@ -43,7 +44,7 @@ func TestACapStretchesAJobAndItsLimit(t *testing.T) {
 }
 
 func TestPowerAboveIdleFollowsTheCubeOfTheFrequency(t *testing.T) {
-	m := must(machine.New(machine.Config{Frequency: 2, Groups: []machine.Group{{Nodes: 1, IdlePower: 50, BusyPower: 210}}}))
+	m := testkit.Must(machine.New(machine.Config{Frequency: 2, Groups: []machine.Group{{Nodes: 1, IdlePower: 50, BusyPower: 210}}}))
 	r := runByHand(t, Options{Machine: m, Workload: handJobs(handJob{runtime: 100}), Frequency: named[sched.FrequencyRule]("", 1)})
 	r.wantFigures(figures{"makespan": 200, "energy": 200 * (50 + 160.0/8)})
 }
@@ -120,7 +121,7 @@ func TestACalendarBudgetFollowsTheLocalClock(t *testing.T) {
 	rule := power.Rule{Weekdays: []int{1, 2, 3, 4, 5}, Hours: []int{17, 18, 19}, Watts: 50}
 	o := Options{
 		Machine: hundredWatts(1), Workload: handJobs(handJob{runtime: 30 * units.Hour}),
-		Calendar: must(power.NewSchedule(100, []power.Rule{rule}, "Europe/Paris")),
+		Calendar: testkit.Must(power.NewSchedule(100, []power.Rule{rule}, "Europe/Paris")),
 	}
 	const fridayEvening = (24 + 19) * units.Hour
 	r := runByHand(t, o)

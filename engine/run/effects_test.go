@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/machine"
 	"patina/engine/report"
 	"patina/engine/workload"
@@ -30,11 +31,11 @@ func handJobs(list ...handJob) *workload.Workload {
 		apps, partitions = append(apps, job.app), append(partitions, job.partition)
 	}
 	jobs.Further = []frame.Column{frame.Texts("app", apps), frame.Texts("partition", partitions)}
-	return must(workload.Build(jobs, workload.Source{}))
+	return testkit.Must(workload.Build(jobs, workload.Source{}))
 }
 
 func machineOf(groups ...machine.Group) *machine.Machine {
-	return must(machine.New(machine.Config{Groups: groups}))
+	return testkit.Must(machine.New(machine.Config{Groups: groups}))
 }
 
 // A handRun is a result, with the warnings that came with it.

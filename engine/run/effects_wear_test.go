@@ -7,6 +7,7 @@ import (
 	"patina/engine/aging"
 	"patina/engine/effect"
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/machine"
 	"patina/engine/thermal"
 )
@@ -15,7 +16,7 @@ import (
 func heatedGroup(nodes int) machine.Group {
 	return machine.Group{
 		Nodes: nodes, IdlePower: 100, BusyPower: 200,
-		Thermal: thermal.Linear{Inlet: 20, Resistance: 0.2}, Aging: must(aging.NewArrhenius(0.7, 1000, 60)),
+		Thermal: thermal.Linear{Inlet: 20, Resistance: 0.2}, Aging: testkit.Must(aging.NewArrhenius(0.7, 1000, 60)),
 	}
 }
 
@@ -36,7 +37,7 @@ func TestArrheniusWearFollowsTheCapAndIsChargedAsCarbon(t *testing.T) {
 }
 
 func TestFrequencyModelsReadTheSpeedThatACapLeaves(t *testing.T) {
-	model := must(aging.FromOptimum(aging.Exponential, 3, 1, 1e4))
+	model := testkit.Must(aging.FromOptimum(aging.Exponential, 3, 1, 1e4))
 	r := runByHand(t, Options{
 		Machine:  machineOf(machine.Group{Nodes: 2, Aging: model}),
 		Workload: handJobs(handJob{runtime: 100, app: "solver"}, handJob{runtime: 100, app: "stream"}),
@@ -116,8 +117,8 @@ func lagTelemetry(apps []string, watts []float64) *frame.Frame {
 
 func TestATrainedModelFindsTheTemperatureOfTheNodeItLearnt(t *testing.T) {
 	telemetry := lagTelemetry([]string{"solver", "stream"}, []float64{250, 180})
-	models := must(thermal.Train(t.Context(), must(thermal.NewTelemetry(t.Context(), telemetry)), thermal.Options{Method: thermal.Ridge}))
-	m := machineOf(machine.Group{Nodes: 1, IdlePower: 50, Thermal: must(models.Node("n"))})
+	models := testkit.Must(thermal.Train(t.Context(), testkit.Must(thermal.NewTelemetry(t.Context(), telemetry)), thermal.Options{Method: thermal.Ridge}))
+	m := machineOf(machine.Group{Nodes: 1, IdlePower: 50, Thermal: testkit.Must(models.Node("n"))})
 	for _, c := range []struct {
 		app        string
 		cap, watts float64

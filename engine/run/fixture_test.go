@@ -6,19 +6,13 @@ import (
 	"testing"
 
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/power"
 	"patina/engine/realdata"
 	"patina/engine/sim"
 	"patina/engine/workload"
 	"patina/engine/workload/trace"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
@@ -30,10 +24,12 @@ func near(got, want, tolerance float64) bool {
 	return math.Abs(got-want) <= tolerance*max(1, math.Abs(want))
 }
 
-func floats(table *frame.Frame, name string) []float64 { return must(table.Column(name)).Floats() }
+func floats(table *frame.Frame, name string) []float64 {
+	return testkit.Must(table.Column(name)).Floats()
+}
 
 func readLog(tb testing.TB, name string) *workload.Workload {
-	return must(trace.Read(tb.Context(), realdata.Path(tb, name), trace.Options{}))
+	return testkit.Must(trace.Read(tb.Context(), realdata.Path(tb, name), trace.Options{}))
 }
 
 // randomJobs draws whole times from a small range, so that ties are common. Some jobs have length 0, outlast their
@@ -53,12 +49,12 @@ func randomJobs(random *rand.Rand, count, nodes int) *workload.Workload {
 		partitions = append(partitions, pick(random, "small", "all"))
 	}
 	jobs.Further = []frame.Column{frame.Texts("user", users), frame.Texts("app", apps), frame.Texts("partition", partitions)}
-	return must(workload.Build(jobs, workload.Source{Capacity: nodes}))
+	return testkit.Must(workload.Build(jobs, workload.Source{Capacity: nodes}))
 }
 
 // twoProfiles has an app that slows under a cap, and one that hardly does.
 func twoProfiles(tb testing.TB) *power.Profiles {
-	return must(power.Fit(tb.Context(), frame.Must(
+	return testkit.Must(power.Fit(tb.Context(), frame.Must(
 		frame.Texts("app", []string{"solver", "solver", "solver", "solver", "stream", "stream", "stream", "stream"}),
 		frame.Numbers("cap", []float64{100, 150, 200, 250, 100, 150, 200, 250}),
 		frame.Numbers("power", []float64{100, 150, 200, 250, 100, 140, 165, 180}),

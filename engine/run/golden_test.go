@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/realdata"
 )
 
@@ -21,9 +22,9 @@ func TestSchedulesMatchThePeersJobForJob(t *testing.T) {
 		t.Run(c.reference, func(t *testing.T) {
 			o := Options{Workload: readLog(t, c.log)}
 			o.Scheduler.Name = c.scheduler
-			jobs := must(Run(t.Context(), o)).Jobs()
-			reference := must(frame.Read(t.Context(), realdata.Path(t, c.reference), frame.ReadOptions{}))
-			ids, starts := must(reference.Column("job_id")), must(reference.Column(c.column))
+			jobs := testkit.Must(Run(t.Context(), o)).Jobs()
+			reference := testkit.Must(frame.Read(t.Context(), realdata.Path(t, c.reference), frame.ReadOptions{}))
+			ids, starts := testkit.Must(reference.Column("job_id")), testkit.Must(reference.Column(c.column))
 			want, first := map[string]float64{}, starts.Min()
 			for row := range reference.Len() {
 				want[ids.Text(row)] = starts.Float(row) - first

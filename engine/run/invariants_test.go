@@ -8,6 +8,7 @@ import (
 
 	"patina/engine/effect"
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/machine"
 	"patina/engine/nodeset"
 	"patina/engine/sim"
@@ -44,7 +45,7 @@ func noNodeIsUsedTwice(t *testing.T, r *Result) {
 		rows := table.table()
 		for row := range rows.Len() {
 			u := use{floats(rows, "from")[row], floats(rows, "to")[row]}
-			for node := range must(nodeset.Parse(column(rows, table.nodes).Text(row))).All() {
+			for node := range testkit.Must(nodeset.Parse(column(rows, table.nodes).Text(row))).All() {
 				if slices.ContainsFunc(uses[node], func(other use) bool { return u.from < other.to && other.from < u.to }) {
 					t.Errorf("node %d is used twice in %v", node+1, u)
 				}
@@ -145,25 +146,25 @@ func explanationsCoverTheWaits(t *testing.T, r *Result) {
 		if floats(r.Jobs(), "attempts")[row] != 1 || math.IsNaN(floats(r.Jobs(), "finish")[row]) {
 			continue
 		}
-		why := must(r.Explain(row + 1))
+		why := testkit.Must(r.Explain(row + 1))
 		if explained := column(why, "to").Sum() - column(why, "from").Sum(); !near(explained, floats(r.Jobs(), "wait")[row], 1e-9) {
 			t.Errorf("job %d waited %v, of which %v is explained", row+1, floats(r.Jobs(), "wait")[row], explained)
 		}
 	}
 }
 
-func encoded(r *Result) []byte { return must(r.MarshalBinary()) }
+func encoded(r *Result) []byte { return testkit.Must(r.MarshalBinary()) }
 
 func TestSteppingEqualsRunningAndHealthNeverRises(t *testing.T) {
 	forRandomRuns(t, 150, func(t *testing.T, o Options, r *Result) {
 		o.Watched = true
-		s := must(New(t.Context(), o))
+		s := testkit.Must(New(t.Context(), o))
 		health := slices.Repeat([]float64{1}, o.Machine.Len())
 		for turn := 0; !s.Over(); turn++ {
 			if turn%2 == 0 {
-				must(0, s.Step(t.Context()))
+				testkit.Must(0, s.Step(t.Context()))
 			} else {
-				must(0, s.Advance(t.Context(), s.Now()+3.7))
+				testkit.Must(0, s.Advance(t.Context(), s.Now()+3.7))
 			}
 			for node := 0; node < len(health) && !s.Over(); node++ {
 				now := s.Health(int32(node))
@@ -173,7 +174,7 @@ func TestSteppingEqualsRunningAndHealthNeverRises(t *testing.T) {
 				health[node] = now
 			}
 		}
-		if stepped := must(s.Result(t.Context())); !bytes.Equal(encoded(stepped), encoded(r)) {
+		if stepped := testkit.Must(s.Result(t.Context())); !bytes.Equal(encoded(stepped), encoded(r)) {
 			t.Errorf("stepping gives %v\nand running %v", stepped, r)
 		}
 	})
@@ -192,14 +193,14 @@ func TestAnEffectThatDoesNothingChangesNothing(t *testing.T) {
 				groups[g].Aging = groups[g].Aging.Perturbed(1, 1e9)
 			}
 		}
-		idle.Nodes, idle.Machine, idle.Profiles = 0, must(machine.New(machine.Config{Groups: groups, Layout: o.Machine.Layout()})), o.Profiles
+		idle.Nodes, idle.Machine, idle.Profiles = 0, testkit.Must(machine.New(machine.Config{Groups: groups, Layout: o.Machine.Layout()})), o.Profiles
 		idle.Failures, idle.Checkpoint = &Failures{Log: frame.Must()}, &Checkpoint{Cost: 5, Interval: named[intervalRule]("", 1e6)}
 		if o.Budget != nil {
 			idle.Budget, idle.OverBudget = effect.Steps{{Value: 1e9}}, o.OverBudget
 		}
-		without, with := must(Run(t.Context(), plain)), must(Run(t.Context(), idle))
+		without, with := testkit.Must(Run(t.Context(), plain)), testkit.Must(Run(t.Context(), idle))
 		schedule := func(r *Result) []byte {
-			return must(must(r.Jobs().Select("start", "finish", "state", "nodes")).MarshalBinary())
+			return testkit.Must(testkit.Must(r.Jobs().Select("start", "finish", "state", "nodes")).MarshalBinary())
 		}
 		if !bytes.Equal(schedule(without), schedule(with)) {
 			t.Errorf("without effects: %v\nwith them: %v", without, with)

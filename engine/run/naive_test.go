@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"patina/engine/internal/testkit"
 	"patina/engine/nodeset"
 	"patina/engine/workload"
 )
@@ -202,7 +203,7 @@ func TestEachSchedulerEqualsANaiveOne(t *testing.T) {
 		}
 		underestimate := random.IntN(4) == 0
 		if scheduler == "conservative" { // its naive form knows no overruns, and is slow
-			o.Workload, o.Overrun, underestimate = must(o.Workload.Slice(0, min(25, o.Workload.Len()))), pick(random, "kill", "extend"), false
+			o.Workload, o.Overrun, underestimate = testkit.Must(o.Workload.Slice(0, min(25, o.Workload.Len()))), pick(random, "kill", "extend"), false
 		}
 		if underestimate {
 			o.Estimate = halfOfRuntime()
@@ -212,7 +213,7 @@ func TestEachSchedulerEqualsANaiveOne(t *testing.T) {
 			order: keys[o.QueueOrder.Name], backfill: keys[cmp.Or(o.BackfillOrder.Name, o.QueueOrder.Name)],
 		}
 		passes := map[string]func(bool){"fcfs": n.fcfs, "easy": n.easy, "easy-nodes": n.easyNodes, "conservative": n.conservative}
-		got := must(Run(t.Context(), o)).Jobs()
+		got := testkit.Must(Run(t.Context(), o)).Jobs()
 		promisesHold := o.QueueOrder.Name == "fcfs" && o.Overrun != "allow" && !underestimate
 		for i, want := range n.run(o.Workload, underestimate, passes[scheduler]) {
 			start, nodes := floats(got, "start")[i], column(got, "nodes").Text(i)

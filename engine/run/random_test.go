@@ -9,6 +9,7 @@ import (
 	"patina/engine/aging"
 	"patina/engine/effect"
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/machine"
 	"patina/engine/resilience"
 	"patina/engine/sim"
@@ -29,7 +30,9 @@ func randomOptions(t *testing.T, seed uint64) Options {
 		func() { o.NodeOrder.Name = pick(random, NodeOrders()...) },
 		func() { o.Place.Name = pick(random, Placements()...) },
 		func() { o.Frequency.Name = pick(random, FrequencyRules()...) },
-		func() { o.Backlog, o.Workload, o.Stop.Time = pick(random, 0, 5), must(o.Workload.Forever()), 900 },
+		func() {
+			o.Backlog, o.Workload, o.Stop.Time = pick(random, 0, 5), testkit.Must(o.Workload.Forever()), 900
+		},
 		func() { o.Stop = pick(random, sim.Stop{Time: 300}, sim.Stop{Time: 2000, Alive: 0.6}) },
 		func() {
 			o.Replicas = pick(random, o.Replicas, named[replicaRule]("", 2), named[replicaRule]("target", 0.8, 3))
@@ -46,7 +49,7 @@ func randomOptions(t *testing.T, seed uint64) Options {
 		}
 	}
 	if random.IntN(2) == 0 {
-		o.Failures = &Failures{Law: must(resilience.Weibull(0.8, 400)), Repair: pick(random, 0.0, 30), Age: pick(random, math.NaN(), 0)}
+		o.Failures = &Failures{Law: testkit.Must(resilience.Weibull(0.8, 400)), Repair: pick(random, 0.0, 30), Age: pick(random, math.NaN(), 0)}
 		o.Failures.Log = pick(random, nil, frame.Must(
 			frame.Texts("node", []string{"1-2", "2"}), frame.Numbers("time", []float64{50, 60}), frame.Numbers("repair", []float64{40, 50})))
 	}
@@ -78,13 +81,13 @@ func randomMachine(random *rand.Rand) *machine.Machine {
 			group.Thermal = thermal.Linear{Inlet: 20, Resistance: 0.25 - 0.05*float64(g)}
 		}
 		if wear == 1 {
-			group.Aging, c.Noise = must(aging.FromOptimum(aging.Exponential, 3, 1.5+0.5*float64(g), 700)), pick(random, 0, 0.1)
+			group.Aging, c.Noise = testkit.Must(aging.FromOptimum(aging.Exponential, 3, 1.5+0.5*float64(g), 700)), pick(random, 0, 0.1)
 		} else if wear == 2 && powered {
-			group.Aging = must(aging.NewArrhenius(0.4, 600, 60))
+			group.Aging = testkit.Must(aging.NewArrhenius(0.4, 600, 60))
 		}
 		c.Groups = append(c.Groups, group)
 	}
-	return must(machine.New(c))
+	return testkit.Must(machine.New(c))
 }
 
 func drawPowerOptions(t *testing.T, random *rand.Rand, o *Options) {

@@ -8,6 +8,7 @@ import (
 	"patina/engine/bench"
 	"patina/engine/effect"
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/machine"
 	"patina/engine/power"
 	"patina/engine/resilience"
@@ -17,7 +18,7 @@ import (
 	"patina/engine/workload"
 )
 
-func running(b *testing.B, o Options) func() { return func() { must(Run(b.Context(), o)) } }
+func running(b *testing.B, o Options) func() { return func() { testkit.Must(Run(b.Context(), o)) } }
 
 func BenchmarkRatioConservative(b *testing.B) {
 	for _, log := range []string{"KTH-SP2", "CTC-SP2-tf"} {
@@ -40,16 +41,16 @@ func BenchmarkRatioQueueOrders(b *testing.B) {
 // mira returns the log of 2018 on 384 nodes, as the aging paper has it, with two apps dealt in turn.
 func mira(b *testing.B) *workload.Workload {
 	w := readLog(b, "traces/mira/mira_2018_lumos.csv")
-	w = must(must(w.Where(func(i int) (bool, error) { return w.Runtime()[i] > 0, nil })).Coarsen(128))
-	return must(w.With(frame.LazyTexts("app", w.Len(), func(i int) string { return []string{"solver", "stream"}[i%2] })))
+	w = testkit.Must(testkit.Must(w.Where(func(i int) (bool, error) { return w.Runtime()[i] > 0, nil })).Coarsen(128))
+	return testkit.Must(w.With(frame.LazyTexts("app", w.Len(), func(i int) string { return []string{"solver", "stream"}[i%2] })))
 }
 
 func papersGroups() []machine.Group {
-	return must(machine.EvenGroups(384, must(aging.Family(aging.Exponential, 3, []float64{1.5, 2, 2.5}, 5*units.Year, aging.Tables))))
+	return testkit.Must(machine.EvenGroups(384, testkit.Must(aging.Family(aging.Exponential, 3, []float64{1.5, 2, 2.5}, 5*units.Year, aging.Tables))))
 }
 
 func papersOptions(groups []machine.Group) Options {
-	o := Options{Overrun: "extend", Machine: must(machine.New(machine.Config{
+	o := Options{Overrun: "extend", Machine: testkit.Must(machine.New(machine.Config{
 		Groups: groups, Layout: machine.Interleaved, Frequency: 2.5, MaxFrequency: 3,
 	}))}
 	o.Scheduler.Name, o.NodeOrder.Name, o.Frequency.Name = "easy-nodes", "cooling", "parallel"
@@ -60,17 +61,17 @@ func BenchmarkRatioPower(b *testing.B) {
 	plain := Options{Workload: mira(b), Nodes: 384}
 	capped := Options{
 		Workload: plain.Workload, Profiles: twoProfiles(b), Cap: named[effect.CapRule]("energy"),
-		Machine:  must(machine.New(machine.Config{Groups: []machine.Group{{Nodes: 384, IdlePower: 50, BusyPower: 250}}})),
-		Calendar: must(power.NewSchedule(384*250, []power.Rule{{Hours: []int{17, 18, 19}, Watts: 0.8 * 384 * 150}}, "")),
+		Machine:  testkit.Must(machine.New(machine.Config{Groups: []machine.Group{{Nodes: 384, IdlePower: 50, BusyPower: 250}}})),
+		Calendar: testkit.Must(power.NewSchedule(384*250, []power.Rule{{Hours: []int{17, 18, 19}, Watts: 0.8 * 384 * 150}}, "")),
 	}
 	bench.Ratio(b, "energy, caps and a budget / none, Mira", bench.AtMost(3), running(b, capped), running(b, plain))
 }
 
 func BenchmarkRatioFailures(b *testing.B) {
-	w := must(readLog(b, "traces/mira/mira_2018_lumos.csv").Repeated(3))
+	w := testkit.Must(readLog(b, "traces/mira/mira_2018_lumos.csv").Repeated(3))
 	plain := Options{Workload: w, Nodes: 49152, Stop: sim.Stop{Time: units.Year}}
 	failing := plain
-	failing.Failures = &Failures{Law: must(resilience.Exponential(5 * units.Year)), Repair: units.Hour, Age: math.NaN()}
+	failing.Failures = &Failures{Law: testkit.Must(resilience.Exponential(5 * units.Year)), Repair: units.Hour, Age: math.NaN()}
 	failing.Checkpoint = &Checkpoint{Cost: 60, Restart: 60}
 	bench.Ratio(b, "a year of 49,152 nodes with failures / without", bench.AtMost(3), running(b, failing), running(b, plain))
 }
@@ -78,15 +79,15 @@ func BenchmarkRatioFailures(b *testing.B) {
 func BenchmarkRatioWholeLife(b *testing.B) {
 	short, w := papersOptions(papersGroups()), mira(b)
 	life := short
-	life.Workload, life.Backlog, life.Stop.Alive = must(w.Forever()), 200, 0.5
-	jobs, batches := must(Run(b.Context(), life)).Jobs().Len(), must(w.Batches(1000))
+	life.Workload, life.Backlog, life.Stop.Alive = testkit.Must(w.Forever()), 200, 0.5
+	jobs, batches := testkit.Must(Run(b.Context(), life)).Jobs().Len(), testkit.Must(w.Batches(1000))
 	for i := range batches {
-		batches[i] = must(batches[i].Prefill(200))
+		batches[i] = testkit.Must(batches[i].Prefill(200))
 	}
 	bench.Ratio(b, "Mira's whole life / as many jobs in short runs", bench.AtMost(2), running(b, life), func() {
 		for i := range jobs / 1000 {
 			short.Workload = batches[i%len(batches)]
-			must(Run(b.Context(), short))
+			testkit.Must(Run(b.Context(), short))
 		}
 	})
 }
@@ -99,7 +100,7 @@ func BenchmarkRatioAllEffects(b *testing.B) {
 	}
 	all := papersOptions(groups)
 	all.Workload, all.Profiles, all.Cap.Name, all.Budget = mira(b), twoProfiles(b), "energy", effect.Steps{{Value: 384 * 140}}
-	all.Failures = &Failures{Law: must(resilience.Exponential(5 * units.Year)), Repair: units.Hour, Age: math.NaN()}
+	all.Failures = &Failures{Law: testkit.Must(resilience.Exponential(5 * units.Year)), Repair: units.Hour, Age: math.NaN()}
 	all.Checkpoint, all.Carbon = &Checkpoint{Cost: 60, Restart: 60}, &Carbon{effect.Steps{{Value: 300}}, 1000}
 	plain := Options{Workload: all.Workload, Nodes: 384, Overrun: "extend"}
 	bench.Ratio(b, "all effects / plain EASY, Mira", bench.AtMost(20), running(b, all), running(b, plain))
@@ -107,7 +108,7 @@ func BenchmarkRatioAllEffects(b *testing.B) {
 
 func BenchmarkRatioGrowth(b *testing.B) {
 	generated := func(jobs int) func() {
-		return running(b, Options{Workload: must(workload.Generate(b.Context(),
+		return running(b, Options{Workload: testkit.Must(workload.Generate(b.Context(),
 			workload.Recipe{Model: "mira", Jobs: jobs, Nodes: 49152, Load: 0.8, Seed: 1}))})
 	}
 	bench.Ratio(b, "five million jobs / half a million", bench.AtMost(12), generated(5e6), generated(5e5))

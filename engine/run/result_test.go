@@ -4,12 +4,14 @@ import (
 	"io"
 	"math/rand/v2"
 	"testing"
+
+	"patina/engine/internal/testkit"
 )
 
 // FuzzResult checks that a damaged result which still decodes can be shown, explained and written.
 func FuzzResult(f *testing.F) {
-	result := must(Run(f.Context(), Options{Workload: randomJobs(rand.New(rand.NewPCG(1, 2)), 4, 2)}))
-	f.Add(must(result.MarshalBinary()))
+	result := testkit.Must(Run(f.Context(), Options{Workload: randomJobs(rand.New(rand.NewPCG(1, 2)), 4, 2)}))
+	f.Add(testkit.Must(result.MarshalBinary()))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var r Result
 		if r.UnmarshalBinary(data) != nil {

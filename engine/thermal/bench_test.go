@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"patina/engine/bench"
+	"patina/engine/internal/testkit"
 	"patina/engine/stats"
 )
 
@@ -18,7 +19,7 @@ func BenchmarkRatioTrainingGrowsLinearly(b *testing.B) {
 		work[i] = func() {
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			must(Train(b.Context(), must(NewTelemetry(b.Context(), source)), Options{Method: Default}))
+			testkit.Must(Train(b.Context(), testkit.Must(NewTelemetry(b.Context(), source)), Options{Method: Default}))
 			runtime.ReadMemStats(&after)
 			bytes[i] = float64(after.TotalAlloc - before.TotalAlloc)
 		}

@@ -5,11 +5,13 @@ import (
 	"os"
 	"slices"
 	"testing"
+
+	"patina/engine/internal/testkit"
 )
 
 func smallModels(method Method, coupled bool) *Models {
 	small := telemetryOf(lagRun("cool", 0.1, "mid", 0.5, 16), lagRun("hot", 0.2, "mid", 0.5, 16))
-	return must(Train(context.Background(), small, Options{Method: method, Coupled: coupled}))
+	return testkit.Must(Train(context.Background(), small, Options{Method: method, Coupled: coupled}))
 }
 
 func predictions(ms *Models) []float64 {
@@ -17,13 +19,13 @@ func predictions(ms *Models) []float64 {
 	for _, name := range ms.Nodes() {
 		apps[name] = telemetryOf(lagRun(name, 0.1, "other", 0.4, 14))
 	}
-	return numbers(must(ms.Rollout(context.Background(), apps)), "temp")
+	return numbers(testkit.Must(ms.Rollout(context.Background(), apps)), "temp")
 }
 
 func TestSavedModelsPredictTheSame(t *testing.T) {
 	for i := range 2 * len(Methods()) {
 		models, loaded := smallModels(Method(Methods()[i/2]), i%2 == 1), new(Models)
-		if err := loaded.UnmarshalBinary(must(models.MarshalBinary())); err != nil {
+		if err := loaded.UnmarshalBinary(testkit.Must(models.MarshalBinary())); err != nil {
 			t.Fatal(err)
 		}
 		if !slices.Equal(predictions(loaded), predictions(models)) || loaded.String() != models.String() {
@@ -34,7 +36,7 @@ func TestSavedModelsPredictTheSame(t *testing.T) {
 
 func TestSavedTelemetry(t *testing.T) {
 	loaded := new(Telemetry)
-	if err := loaded.UnmarshalBinary(must(lagNodes().MarshalBinary())); err != nil || loaded.String() != "telemetry: 2 nodes, 3 apps, 6 runs" {
+	if err := loaded.UnmarshalBinary(testkit.Must(lagNodes().MarshalBinary())); err != nil || loaded.String() != "telemetry: 2 nodes, 3 apps, 6 runs" {
 		t.Errorf("got %v, %v", loaded, err)
 	}
 }
@@ -42,21 +44,21 @@ func TestSavedTelemetry(t *testing.T) {
 // The samples are smallModels(Default, false), its first model as a response, and Linear{20, 0.2} as one.
 func TestVersion1Opens(t *testing.T) {
 	fresh, models := smallModels(Default, false), new(Models)
-	if err := models.UnmarshalBinary(must(os.ReadFile("testdata/version1.models"))); err != nil {
+	if err := models.UnmarshalBinary(testkit.Must(os.ReadFile("testdata/version1.models"))); err != nil {
 		t.Fatal(err)
 	}
 	near(t, "prediction", predictions(models)[27], predictions(fresh)[27], 1e-8)
 	for file, want := range map[string]Response{"version1.trained": fresh.models[0], "version1.linear": Linear{20, 0.2}} {
-		for _, data := range [][]byte{must(os.ReadFile("testdata/" + file)), must(MarshalResponse(want))} {
-			got := must(UnmarshalResponse(data))
-			near(t, file, must(got.Curve("", nil)).At(200, 50), must(want.Curve("", nil)).At(200, 50), 1e-9)
+		for _, data := range [][]byte{testkit.Must(os.ReadFile("testdata/" + file)), testkit.Must(MarshalResponse(want))} {
+			got := testkit.Must(UnmarshalResponse(data))
+			near(t, file, testkit.Must(got.Curve("", nil)).At(200, 50), testkit.Must(want.Curve("", nil)).At(200, 50), 1e-9)
 		}
 	}
 }
 
 func FuzzUnmarshal(f *testing.F) {
 	for _, method := range Methods() {
-		f.Add(must(smallModels(Method(method), method == "ridge").MarshalBinary()))
+		f.Add(testkit.Must(smallModels(Method(method), method == "ridge").MarshalBinary()))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		ms := new(Models)

@@ -7,17 +7,10 @@ import (
 	"testing"
 
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/report"
 	"patina/engine/stats"
 )
-
-// must unwraps a result that the test takes for granted; the panic says where.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func near(tb testing.TB, what string, got, want, tolerance float64) {
 	tb.Helper()
@@ -44,15 +37,15 @@ func listening(t *testing.T) (context.Context, func(part string)) {
 	}
 }
 
-func numbers(f *frame.Frame, name string) []float64 { return must(f.Numeric(name)).Floats() }
+func numbers(f *frame.Frame, name string) []float64 { return testkit.Must(f.Numeric(name)).Floats() }
 
 func telemetryOf(runs ...*run) *Telemetry {
-	return must(NewTelemetry(context.Background(), frameOf(runs, []string{tempColumn, powerColumn, "load"})))
+	return testkit.Must(NewTelemetry(context.Background(), frameOf(runs, []string{tempColumn, powerColumn, "load"})))
 }
 
 func stackedCards(apps int, duration float64) *Telemetry {
 	ctx := context.Background()
-	return must(NewTelemetry(ctx, must(Bench{Apps: apps, Duration: duration, Interval: 5, Seed: 1}.Generate(ctx))))
+	return testkit.Must(NewTelemetry(ctx, testkit.Must(Bench{Apps: apps, Duration: duration, Interval: 5, Seed: 1}.Generate(ctx))))
 }
 
 // lagRun is a node that moves a fifth of the way to 20 °C + resistance * power each second, and draws 50 W + 200 W

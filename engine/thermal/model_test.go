@@ -11,19 +11,20 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/report"
 )
 
 func TestEveryMethodLearnsAFirstOrderLag(t *testing.T) {
 	all, unseen := lagNodes(), lagRun("hot", 0.2, "unseen", 0.6, 100)
 	for _, method := range Methods() {
-		m := must(must(Train(t.Context(), all, Options{Method: Method(method)})).Node("hot"))
-		predicted := must(m.Rollout(t.Context(), telemetryOf(unseen), nil))
+		m := testkit.Must(testkit.Must(Train(t.Context(), all, Options{Method: Method(method)})).Node("hot"))
+		predicted := testkit.Must(m.Rollout(t.Context(), telemetryOf(unseen), nil))
 		near(t, method+", mean error", floats.Distance(numbers(predicted, "temp"), unseen.values["temp"], 1)/100, 0, 0.7)
 
 		state, load := []float64{unseen.values["temp"][0], unseen.values["power"][0]}, unseen.values["load"]
 		for i := 1; i < 100; i++ {
-			state = must(m.Step(t.Context(), load[i:i+1], load[i-1:i], state))
+			state = testkit.Must(m.Step(t.Context(), load[i:i+1], load[i-1:i], state))
 		}
 		near(t, method+", by steps", state[0], numbers(predicted, "temp")[99], 0)
 	}
@@ -53,8 +54,8 @@ func TestLimitOnInputs(t *testing.T) {
 func TestAStepAllocatesNothing(t *testing.T) {
 	all := lagNodes()
 	for _, method := range Methods() {
-		m := must(Train(t.Context(), all, Options{Method: Method(method)})).models[0]
-		app, s, state := must(seriesOf(m.nodes, session{all.runs[0]}, false)), m.newStepper(), []float64{30, 50}
+		m := testkit.Must(Train(t.Context(), all, Options{Method: Method(method)})).models[0]
+		app, s, state := testkit.Must(seriesOf(m.nodes, session{all.runs[0]}, false)), m.newStepper(), []float64{30, 50}
 		if n := testing.AllocsPerRun(10, func() { s.advance(state, app, 20) }); n > 0 {
 			t.Errorf("%s: %g allocations for a step", method, n)
 		}
@@ -62,16 +63,16 @@ func TestAStepAllocatesNothing(t *testing.T) {
 }
 
 func TestAnAppOutsideTheTrainingIsClampedWithAWarning(t *testing.T) {
-	m := must(Train(t.Context(), lagNodes(), Options{Method: Default})).models[0]
+	m := testkit.Must(Train(t.Context(), lagNodes(), Options{Method: Default})).models[0]
 	ctx, warned := listening(t)
-	heavy := must(m.Rollout(ctx, telemetryOf(lagRun("cool", 0.1, "heavy", 5, 100)), nil))
-	heavier := must(m.Rollout(ctx, telemetryOf(lagRun("cool", 0.1, "heavier", 50, 100)), nil))
+	heavy := testkit.Must(m.Rollout(ctx, telemetryOf(lagRun("cool", 0.1, "heavy", 5, 100)), nil))
+	heavier := testkit.Must(m.Rollout(ctx, telemetryOf(lagRun("cool", 0.1, "heavier", 50, 100)), nil))
 	warned(`app "heavy" lies outside what "cool" was trained on in 90`)
 	near(t, "last temperature", numbers(heavier, "temp")[99], numbers(heavy, "temp")[99], 0)
 
 	slow := lagRun("cool", 0.1, "mid", 0.5, 100)
 	floats.Scale(5, slow.time)
-	must(m.Rollout(ctx, telemetryOf(slow), nil))
+	testkit.Must(m.Rollout(ctx, telemetryOf(slow), nil))
 	warned("wrong pace")
 	if doubts := m.doubts(0, lagNodes().runs); doubts != nil {
 		t.Errorf("its own training data raises %q", doubts)
@@ -81,7 +82,7 @@ func TestAnAppOutsideTheTrainingIsClampedWithAWarning(t *testing.T) {
 func TestALoopOfStepsWarnsOnce(t *testing.T) {
 	m, log := smallModels(Ridge, false).models[0], new(report.Log)
 	for range 3 {
-		must(m.Step(report.With(t.Context(), log), []float64{9}, []float64{9}, []float64{30, 50}))
+		testkit.Must(m.Step(report.With(t.Context(), log), []float64{9}, []float64{9}, []float64{30, 50}))
 	}
 	if got := log.Warnings(); len(got) != 1 {
 		t.Errorf("got %q", got)
@@ -90,16 +91,16 @@ func TestALoopOfStepsWarnsOnce(t *testing.T) {
 
 func TestCurveOfATrainedModel(t *testing.T) {
 	all := lagNodes()
-	m := must(must(Train(t.Context(), all, Options{Method: Default})).Node("hot"))
-	idle, high := must(m.Curve("", nil)), must(m.Curve("high", all))
+	m := testkit.Must(testkit.Must(Train(t.Context(), all, Options{Method: Default})).Node("hot"))
+	idle, high := testkit.Must(m.Curve("", nil)), testkit.Must(m.Curve("high", all))
 	near(t, "idle", idle.At(80, 80), 30, 1e-9)
 	near(t, "average rise per watt", idle.At(180, 80), 50, 0.6)
 
-	mean := meanAfterFirst(numbers(must(m.Rollout(t.Context(), only(all, "hot", "high"), nil)), "temp"))
-	dynamic := must(meanOf(only(all, "hot", "high").runs, "power")) - 50
+	mean := meanAfterFirst(numbers(testkit.Must(m.Rollout(t.Context(), only(all, "hot", "high"), nil)), "temp"))
+	dynamic := testkit.Must(meanOf(only(all, "hot", "high").runs, "power")) - 50
 	near(t, "at the telemetry's dynamic power", high.At(80+dynamic, 80), mean, 1e-9)
 	near(t, "at half of it", high.At(80+dynamic/2, 80), (30+mean)/2, 1e-9)
-	near(t, "from another node's telemetry", must(m.Curve("high", only(all, "cool", "high"))).At(80+dynamic, 80), mean, 1e-6)
+	near(t, "from another node's telemetry", testkit.Must(m.Curve("high", only(all, "cool", "high"))).At(80+dynamic, 80), mean, 1e-6)
 
 	_, err := m.Curve("hihg", all)
 	refused(t, err, `did you mean "high"`)
@@ -109,18 +110,18 @@ func TestCurveOfATrainedModel(t *testing.T) {
 
 func TestEvaluateAgainstRolloutsByHand(t *testing.T) {
 	all := lagNodes()
-	errs := must(Evaluate(t.Context(), all, Options{Method: Default}, []float64{1, 7}))
+	errs := testkit.Must(Evaluate(t.Context(), all, Options{Method: Default}, []float64{1, 7}))
 	const row = 2*4 + 1 // node hot, app mid, horizon 7
 	rest := telemetryOf(where(all.runs, func(r *run) bool { return r.app != "mid" })...)
-	m, test := must(must(Train(t.Context(), rest, Options{Method: Default})).Node("hot")), all.runs[4]
+	m, test := testkit.Must(testkit.Must(Train(t.Context(), rest, Options{Method: Default})).Node("hot")), all.runs[4]
 	measured := test.values["temp"]
 
-	whole := must(m.predict(t.Context(), session{test}, nil, fromPrediction))[0].values["temp"]
+	whole := testkit.Must(m.predict(t.Context(), session{test}, nil, fromPrediction))[0].values["temp"]
 	near(t, "rollout", numbers(errs, "rollout_error")[row], floats.Distance(whole, measured, 1)/199, 1e-12)
 	near(t, "peak", numbers(errs, "peak_error")[row], math.Abs(slices.Max(whole)-slices.Max(measured)), 1e-12)
 	var ahead contest
 	for from := range 200 - 7 {
-		part := must(m.predict(t.Context(), session{test.take(frame.Sequence(200)[from : from+8])}, nil, fromPrediction))
+		part := testkit.Must(m.predict(t.Context(), session{test.take(frame.Sequence(200)[from : from+8])}, nil, fromPrediction))
 		ahead.add(measured[from+7], part[0].values["temp"][7], measured[from])
 	}
 	near(t, "step", numbers(errs, "step_error")[row], ahead.model.mean(), 1e-12)
@@ -129,7 +130,7 @@ func TestEvaluateAgainstRolloutsByHand(t *testing.T) {
 	near(t, "outside for the heaviest app", numbers(errs, "outside")[row+2], 190.0/200, 0)
 
 	ctx, warned := listening(t)
-	if tooFar := must(Evaluate(ctx, all, Options{Method: Ridge}, []float64{1e300, 0.2})); !math.IsNaN(numbers(tooFar, "step_error")[0]) {
+	if tooFar := testkit.Must(Evaluate(ctx, all, Options{Method: Ridge}, []float64{1e300, 0.2})); !math.IsNaN(numbers(tooFar, "step_error")[0]) {
 		t.Error("there is an error for a horizon longer than the run")
 	}
 	warned("no run as long as the horizon")
@@ -142,13 +143,13 @@ func TestCouplingSeesTheNeighboursHeat(t *testing.T) {
 	cards := stackedCards(6, 200)
 	var errs [2]float64
 	for i, coupled := range []bool{false, true} {
-		models := must(Train(t.Context(), cards, Options{Method: Default, Coupled: coupled}))
-		for _, s := range must(cards.sessions(t.Context(), cards.nodes)) {
+		models := testkit.Must(Train(t.Context(), cards, Options{Method: Default, Coupled: coupled}))
+		for _, s := range testkit.Must(cards.sessions(t.Context(), cards.nodes)) {
 			given := map[string]*Telemetry{}
 			for _, r := range s {
 				given[r.node] = &Telemetry{runs: []*run{r}}
 			}
-			upper := numbers(must(models.Rollout(t.Context(), given)), "temp")[s.len():]
+			upper := numbers(testkit.Must(models.Rollout(t.Context(), given)), "temp")[s.len():]
 			errs[i] += floats.Distance(upper, s[1].values["temp"], 1)
 		}
 	}
@@ -159,7 +160,7 @@ func TestCouplingSeesTheNeighboursHeat(t *testing.T) {
 
 func TestCouplingNodesThatAlwaysRanTheSameAppWarns(t *testing.T) {
 	ctx, warned := listening(t)
-	must(Train(ctx, lagNodes(), Options{Method: Ridge, Coupled: true}))
+	testkit.Must(Train(ctx, lagNodes(), Options{Method: Ridge, Coupled: true}))
 	warned("never ran different apps together")
 }
 

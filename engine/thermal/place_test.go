@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
+	"patina/engine/internal/testkit"
 	"patina/engine/stats"
 )
 
@@ -76,11 +77,11 @@ func TestAssignRefusals(t *testing.T) {
 func TestPlacePutsTheHotAppOnTheCoolNode(t *testing.T) {
 	all := lagNodes()
 	apps := map[string]*Telemetry{"high": only(all, "hot", "high"), "low": only(all, "cool", "low")}
-	want := []float64{must(meanOf(only(all, "cool", "high").runs, "temp")), must(meanOf(only(all, "hot", "low").runs, "temp"))}
-	plan := must(must(Train(t.Context(), all, Options{Method: Default})).Place(t.Context(), apps))
-	linear := must(Place(t.Context(), map[string]Response{"hot": Linear{20, 0.2}, "cool": Linear{20, 0.1}, "oven": Linear{90, 1}}, apps))
+	want := []float64{testkit.Must(meanOf(only(all, "cool", "high").runs, "temp")), testkit.Must(meanOf(only(all, "hot", "low").runs, "temp"))}
+	plan := testkit.Must(testkit.Must(Train(t.Context(), all, Options{Method: Default})).Place(t.Context(), apps))
+	linear := testkit.Must(Place(t.Context(), map[string]Response{"hot": Linear{20, 0.2}, "cool": Linear{20, 0.1}, "oven": Linear{90, 1}}, apps))
 	for row, node := range []string{"cool", "hot"} {
-		if must(plan.Column("node")).Text(row) != node || must(linear.Column("node")).Text(row) != node {
+		if testkit.Must(plan.Column("node")).Text(row) != node || testkit.Must(linear.Column("node")).Text(row) != node {
 			t.Fatalf("got\n%v\nand\n%v", plan, linear)
 		}
 		near(t, "trained", numbers(plan, "temp")[row], want[row], 0.3)
@@ -90,14 +91,14 @@ func TestPlacePutsTheHotAppOnTheCoolNode(t *testing.T) {
 
 func TestCoupledPlacementAgreesWithTheCards(t *testing.T) {
 	cards := stackedCards(5, 200)
-	models := must(Train(t.Context(), cards, Options{Method: Default, Coupled: true}))
-	widest := slices.MaxFunc(must(newExperiment(cards)).choices(), func(a, b *choice) int { return int(100 * (math.Abs(a.measured) - math.Abs(b.measured))) })
+	models := testkit.Must(Train(t.Context(), cards, Options{Method: Default, Coupled: true}))
+	widest := slices.MaxFunc(testkit.Must(newExperiment(cards)).choices(), func(a, b *choice) int { return int(100 * (math.Abs(a.measured) - math.Abs(b.measured))) })
 	apps := map[string]*Telemetry{}
 	for _, app := range widest.app {
 		apps[app] = &Telemetry{runs: where(cards.runs, ofApp(app))}
 	}
-	plan := must(models.Place(t.Context(), apps))
-	if onLower := must(plan.Column("node")).Text(0) == "lower"; onLower != (widest.measured < 0) {
+	plan := testkit.Must(models.Place(t.Context(), apps))
+	if onLower := testkit.Must(plan.Column("node")).Text(0) == "lower"; onLower != (widest.measured < 0) {
 		t.Errorf("for %+v got\n%v", widest, plan)
 	}
 	delete(apps, widest.app[0])
@@ -112,19 +113,19 @@ func TestLimitOnCoupledPlacement(t *testing.T) {
 		runs = append(runs, lagRun(fmt.Sprint(i), 0.1, "app", 0.5, 20))
 		apps[fmt.Sprint(i)] = telemetryOf(runs[i])
 	}
-	_, err := must(Train(t.Context(), telemetryOf(runs...), Options{Method: Ridge, Coupled: true})).Place(t.Context(), apps)
+	_, err := testkit.Must(Train(t.Context(), telemetryOf(runs...), Options{Method: Ridge, Coupled: true})).Place(t.Context(), apps)
 	refused(t, err, "limited to 8 nodes")
 }
 
 func TestScoreOnNodesThatEveryMethodUnderstands(t *testing.T) {
 	all := lagNodes()
-	mean := func(node, app string) float64 { return must(meanOf(only(all, node, app).runs, "temp")) }
+	mean := func(node, app string) float64 { return testkit.Must(meanOf(only(all, node, app).runs, "temp")) }
 	want := 0.0
 	for _, pair := range [][2]string{{"low", "mid"}, {"low", "high"}, {"mid", "high"}} {
 		want += (mean("hot", pair[1]) - max(mean("hot", pair[0]), mean("cool", pair[1]))) / 3
 	}
 	for _, method := range []Method{Ridge, HottestToCoolest} {
-		score := must(ScorePlacement(t.Context(), all, Options{Method: method}))
+		score := testkit.Must(ScorePlacement(t.Context(), all, Options{Method: method}))
 		near(t, "oracle", score.Oracle, want, 1e-9)
 		near(t, "saved", score.Saved, want, 1e-9)
 		if score.Success != 1 || score.SuccessLarge != 1 || score.Rule != score.Record || score.Choices.Len() != 3 {
@@ -137,9 +138,9 @@ func TestScoreTakesTheTruthFromSharedRuns(t *testing.T) {
 	cards := stackedCards(5, 100)
 	hotter := func(name string) float64 {
 		pair := where(cards.runs, func(r *run) bool { return r.name == name })
-		return max(must(meanOf(pair[:1], "temp")), must(meanOf(pair[1:], "temp")))
+		return max(testkit.Must(meanOf(pair[:1], "temp")), testkit.Must(meanOf(pair[1:], "temp")))
 	}
-	score := must(ScorePlacement(t.Context(), cards, Options{Method: Ridge, Coupled: true}))
+	score := testkit.Must(ScorePlacement(t.Context(), cards, Options{Method: Ridge, Coupled: true}))
 	near(t, "first choice", numbers(score.Choices, "measured")[0], hotter("app01+app02")-hotter("app02+app01"), 1e-12)
 	if score.Success < 0.7 || score.Saved > score.Oracle {
 		t.Errorf("got %+v", score)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 )
 
 func column(name string, values ...float64) frame.Column { return frame.Numbers(name, values) }
@@ -15,7 +16,7 @@ func words(name, values string) frame.Column             { return frame.Texts(na
 func TestRepairsComeWithWarnings(t *testing.T) {
 	ctx, warned := listening(t)
 	missing := math.NaN()
-	r := must(NewTelemetry(ctx, frame.Must(
+	r := testkit.Must(NewTelemetry(ctx, frame.Must(
 		column("time", 3, 0, 1, 2, 4), column("temp", 43, 40, missing, 42, 44), column("load", missing, missing, 1, 2, 4),
 	))).runs[0]
 	if !slices.Equal(r.time, []float64{0, 2, 3, 4}) || !slices.Equal(r.values["temp"], []float64{40, 42, 43, 44}) ||
@@ -24,7 +25,7 @@ func TestRepairsComeWithWarnings(t *testing.T) {
 	}
 	warned("left out 1 sample")
 	warned("filled 2 missing values of load")
-	must(NewTelemetry(ctx, frame.Must(column("time", 0, 0, 1, 1))))
+	testkit.Must(NewTelemetry(ctx, frame.Must(column("time", 0, 0, 1, 1))))
 	warned("2 samples at the same time")
 }
 
@@ -44,7 +45,7 @@ func TestBadTelemetry(t *testing.T) {
 
 func TestColumnsAreSortedByNodeAndName(t *testing.T) {
 	missing := math.NaN()
-	all := must(NewTelemetry(t.Context(), frame.Must(
+	all := testkit.Must(NewTelemetry(t.Context(), frame.Must(
 		words("node", "cpu cpu gpu gpu"), column("memory_temp", 1, 2, 3, 4), column("temp", 1, 2, 3, 4), column("attempts", 1, 2, 3, 4),
 		column("power", missing, missing, 3, 4), column("load", 1, 2, missing, missing), words("state", "a b c d"),
 	)))
@@ -59,7 +60,7 @@ func TestColumnsAreSortedByNodeAndName(t *testing.T) {
 	} {
 		c.Method = Ridge
 		got := ""
-		for _, m := range must(Train(ctx, all, c.Options)).models {
+		for _, m := range testkit.Must(Train(ctx, all, c.Options)).models {
 			got += strings.Join(m.Features(), " ") + " > " + strings.Join(m.Physical(), " ") + "; "
 		}
 		if got != c.want {
@@ -71,12 +72,12 @@ func TestColumnsAreSortedByNodeAndName(t *testing.T) {
 
 func TestSessionsFollowRunTimeAndApp(t *testing.T) {
 	ctx, warned := listening(t)
-	all := must(NewTelemetry(ctx, frame.Must(
+	all := testkit.Must(NewTelemetry(ctx, frame.Must(
 		words("node", "a a a a a b b b b"), words("app", "x x x x x y y z z"),
 		column("time", 0, 1, 2, 3, 4, 1, 2, 3, 4), column("temp", 10, 11, 12, 13, 14, 21, 22, 23, 24),
 	)))
 	var got []float64
-	for _, s := range must(all.sessions(ctx, all.nodes)) {
+	for _, s := range testkit.Must(all.sessions(ctx, all.nodes)) {
 		got = slices.Concat(got, s[0].values["temp"], s[1].values["temp"])
 	}
 	if !slices.Equal(got, []float64{11, 12, 21, 22, 13, 14, 23, 24}) {
@@ -84,7 +85,7 @@ func TestSessionsFollowRunTimeAndApp(t *testing.T) {
 	}
 	warned("leaves out 1 sample of 9")
 
-	for _, s := range must(lagNodes().sessions(ctx, []string{"cool", "hot"})) {
+	for _, s := range testkit.Must(lagNodes().sessions(ctx, []string{"cool", "hot"})) {
 		if s[0].app != s[1].app || s.len() != 200 {
 			t.Errorf("%v is matched with %v", s[0], s[1])
 		}
@@ -93,7 +94,7 @@ func TestSessionsFollowRunTimeAndApp(t *testing.T) {
 		"says which ran together": frame.Must(words("node", "a b b"), words("app", "x y z"), column("time", 0, 0, 0)),
 		"have none":               frame.Must(words("node", "a b"), words("run", "1 2"), column("time", 0, 0)),
 	} {
-		_, err := must(NewTelemetry(ctx, f)).sessions(ctx, []string{"a", "b"})
+		_, err := testkit.Must(NewTelemetry(ctx, f)).sessions(ctx, []string{"a", "b"})
 		refused(t, err, want)
 	}
 }
