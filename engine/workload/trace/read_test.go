@@ -146,7 +146,7 @@ func TestWritersSayWhatTheyLose(t *testing.T) {
 	}
 	contains(t, strings.Join(warnings.Warnings(), "\n"), "names in: id, user", "CSV would keep: state, hosts", `"8" repeats`, "nb_res")
 	text, _ := os.ReadFile(filepath.Join(folder, "out.swf"))
-	contains(t, string(text), "; UnixStartTime: 1709280000\n", "\n3 20 40 30 1 -1 -1 1 -1 -1 -1 2 -1 -1 -1 -1 -1 -1\n")
+	contains(t, string(text), "; UnixStartTime: 1623646800\n", "\n3 20 40 30 1 -1 -1 1 -1 -1 -1 2 -1 -1 -1 -1 -1 -1\n")
 	wantError(t, Write(ctx, filepath.Join(folder, "out.xls"), w), "must end in .swf")
 	endless, _ := w.Forever()
 	wantError(t, Write(ctx, filepath.Join(folder, "out.swf"), endless), "endless")

@@ -9,15 +9,15 @@ import (
 )
 
 const sacctSample = `JobID|User|Submit|Start|End|Elapsed|Timelimit|NNodes|NodeList|State
-8|u1|2024-03-01T08:00:00|2024-03-01T08:01:00|2024-03-01T09:03:00|00:02:00|2-03:00:00|3|n[1-3]|REQUEUED
-8.batch||2024-03-01T08:01:00|2024-03-01T08:01:00|2024-03-01T08:03:00|00:02:00||1|n1|COMPLETED
-9_1|u2|2024-03-01T08:00:10|2024-03-01T08:01:00|2024-03-01T08:16:00|10:00|45:00|1.50K|n[4-1539]|CANCELLED by 7
-9_2|u2|2024-03-01T08:00:20|2024-03-01T08:01:00|2024-03-01T08:01:30|00:00:30|UNLIMITED|1|n0|FAILED
-10|u1|2024-03-01T08:00:30|None|2024-03-01T08:05:00|00:00:00|Partition_Limit|1|None assigned|CANCELLED by 7
-11|u1|2024-03-01T08:00:40|2024-03-01T08:02:00|Unknown|00:09:00|01:00:00|1|n5|RUNNING
-12|u1|2024-03-01T08:00:50|2024-03-01T08:05:00|2024-03-01T08:05:00|00:00:00|01:00:00|1|None assigned|CANCELLED
-9_[3-9]|u2|2024-03-01T08:00:20|Unknown|Unknown|00:00:00|01:00:00|1-4|None assigned|PENDING
-8|u1|2024-03-01T09:03:00|2024-03-01T09:04:00|2024-03-02T09:04:01|1-00:00:01|Partition_Limit|3|n[1-3]|COMPLETED
+8|u1|2021-06-14T05:00:00|2021-06-14T05:01:00|2021-06-14T06:03:00|00:02:00|2-03:00:00|3|n[1-3]|REQUEUED
+8.batch||2021-06-14T05:01:00|2021-06-14T05:01:00|2021-06-14T05:03:00|00:02:00||1|n1|COMPLETED
+9_1|u2|2021-06-14T05:00:10|2021-06-14T05:01:00|2021-06-14T05:16:00|10:00|45:00|1.50K|n[4-1539]|CANCELLED by 7
+9_2|u2|2021-06-14T05:00:20|2021-06-14T05:01:00|2021-06-14T05:01:30|00:00:30|UNLIMITED|1|n0|FAILED
+10|u1|2021-06-14T05:00:30|None|2021-06-14T05:05:00|00:00:00|Partition_Limit|1|None assigned|CANCELLED by 7
+11|u1|2021-06-14T05:00:40|2021-06-14T05:02:00|Unknown|00:09:00|01:00:00|1|n5|RUNNING
+12|u1|2021-06-14T05:00:50|2021-06-14T05:05:00|2021-06-14T05:05:00|00:00:00|01:00:00|1|None assigned|CANCELLED
+9_[3-9]|u2|2021-06-14T05:00:20|Unknown|Unknown|00:00:00|01:00:00|1-4|None assigned|PENDING
+8|u1|2021-06-14T06:03:00|2021-06-14T06:04:00|2021-06-15T06:04:01|1-00:00:01|Partition_Limit|3|n[1-3]|COMPLETED
 `
 
 // fixedWidth lays out a parsable dump as sacct does by default.
@@ -57,7 +57,7 @@ func TestSacctLayoutsAgree(t *testing.T) {
 		"commas":              {text: strings.ReplaceAll(sacctSample, "|", ",")},
 		"under its command":   {text: "$ sacct -P -a\n\n" + sacctSample},
 		"a spreadsheet's":     {text: strings.NewReplacer("|", ";", "T0", " 0", "JobID", "Job ID").Replace(sacctSample)},
-		"dates respelt":       {text: strings.NewReplacer("2024-03-01T", "1 Mar 2024 ", "2024-03-02T", "2 Mar 2024 ").Replace(sacctSample)},
+		"dates respelt":       {text: strings.NewReplacer("2021-06-14T", "14 Jun 2021 ", "2021-06-15T", "15 Jun 2021 ").Replace(sacctSample)},
 		"fixed width":         {text: fixed},
 		"overrunning":         {text: strings.ReplaceAll(fixed, " u", "      u")},
 		"fixed, no header":    {strings.SplitN(fixed, "\n", 3)[2], named},
@@ -68,7 +68,7 @@ func TestSacctLayoutsAgree(t *testing.T) {
 				"limit", "183600,2700,30,86401", "recorded_start", "60,60,60,3840", "user", "u1,u2,u2,u1",
 				"state", "REQUEUED,CANCELLED,FAILED,COMPLETED")
 			contains(t, w.String(), "(sacct)", "4 records: 3 never started, 1 not ended", "1 step left out")
-			equal(t, "origin", w.Origin(), 1709280000)
+			equal(t, "origin", w.Origin(), 1623646800)
 		})
 	}
 }
