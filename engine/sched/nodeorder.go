@@ -78,7 +78,8 @@ func (m *movingOrder) Rerank(s *sim.State, nodes nodeset.Set) {
 		}
 		merged = append(merged, node)
 	}
-	m.sorted, m.merged, m.chosen = append(merged, kept...), m.sorted, moved
+	merged = append(merged, kept...)
+	m.sorted, m.merged, m.chosen = merged, m.sorted, moved
 }
 
 func (m *movingOrder) First(dst, nodes nodeset.Set, n int32) nodeset.Set {

@@ -88,6 +88,7 @@ func (p *plan) cut(time float64) int {
 // heal removes a step that changes nothing.
 func (p *plan) heal(i int) {
 	if steps := *p; i > 0 && i < len(steps) && steps[i].free == steps[i-1].free {
-		*p = append(steps[:i], steps[i+1:]...)
+		steps = append(steps[:i], steps[i+1:]...)
+		*p = steps
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 func TestSeconds(t *testing.T) {
 	for text, want := range map[string]float64{
-		"90m": 5400, "36h": 129600, " 2 d ": 172800, "5y": 157680000, "1.5": 1.5, "1e3s": 1000, "250ms": 0.25,
+		"90m": 5400, "36h": 129600, " 2 d ": 172800, "5y": 157680000, "1.5": 1.5, "1e3s": 1000, "250ms": 0.25, //nolint:gocritic // the blanks are under test
 	} {
 		if got, err := Seconds(text); err != nil || got != want {
 			t.Errorf("Seconds(%q) = %v, %v; want %v", text, got, err, want)
