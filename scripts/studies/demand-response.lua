@@ -148,7 +148,7 @@ for i, response in ipairs({ UNCUT, "evict", "recap", "drain" }) do
   axes.xmin, axes.xmax = math.max(middle - 1.5 * DAY, 0), middle + 1.5 * DAY
   axes.title = i == 1 and "Three days of power" .. source or nil
   panels[i] = plot.line(simulate(response, 1).timeline, axes)
-    + plot.line(allowed, { x = "at", y = "watts", step = true, name = "supply" })
+    + plot.line(allowed, { x = "at", y = "watts", step = true, name = "the cuts; no limit between" })
 end
 site.save(args, "power", plot.stack(panels))
 print(("\nTables and figures are in %s\n"):format(args.out))
