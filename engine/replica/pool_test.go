@@ -17,6 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shirou/gopsutil/v4/process"
+
 	"patina/engine/replica/client"
 	"patina/engine/replica/link"
 	"patina/engine/replica/pool"
@@ -145,19 +147,19 @@ func TestNoProcessOutlivesAKilledPool(t *testing.T) {
 	pids := make([]int, 3)
 	must(fmt.Fscan(bufio.NewReader(output), &dir, &pids[0], &pids[1], &pids[2]))(t)
 	check(t, syscall.Kill(pids[1], syscall.SIGSTOP))
-	eventually(t, "a worker is frozen", func() bool { return processState(pids[1]) == 'T' })
+	eventually(t, "a worker is frozen", func() bool { return processState(pids[1]) == process.Stop })
 	check(t, owner.Process.Kill())
 	_ = owner.Wait()
 	eventually(t, "its processes and its folder are gone", func() bool {
 		_, err := os.Stat(dir)
-		return err != nil && !slices.ContainsFunc(pids, func(pid int) bool { return processState(pid) != 'Z' })
+		return err != nil && !slices.ContainsFunc(pids, func(pid int) bool { return processState(pid) != process.Zombie })
 	})
 }
 
-// processState returns the letter that ps shows, and 'Z' too for a process that is gone.
-func processState(pid int) byte {
-	state, _ := exec.CommandContext(context.Background(), "ps", "-o", "stat=", "-p", fmt.Sprint(pid)).Output()
-	return append(bytes.TrimSpace(state), 'Z')[0]
+// processState calls a process that is gone a zombie too.
+func processState(pid int) string {
+	state, _ := (&process.Process{Pid: int32(pid)}).Status()
+	return append(state, process.Zombie)[0]
 }
 
 func TestAPoolPastItsLimitsIsRefused(t *testing.T) {
