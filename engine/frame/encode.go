@@ -25,10 +25,13 @@ type wireFrame struct{ Columns []wireColumn }
 func (c Column) wire() wireColumn {
 	w := wireColumn{Name: c.Name, Unit: c.Unit, Kind: c.Kind, Numbers: c.numbers}
 	if c.Kind == Text {
-		w.Codes, w.Words = encode(c.length, c.text)
+		w.Codes, w.Words = c.Codes()
 	}
 	return w
 }
+
+// Codes numbers the column's distinct texts from 0, in order of appearance. It is the inverse of CodedTexts.
+func (c Column) Codes() (codes []int32, words []string) { return encode(c.length, c.Text) }
 
 // encode numbers the distinct values among n, in order of appearance.
 func encode[T comparable](n int, value func(row int) T) (codes []int32, distinct []T) {

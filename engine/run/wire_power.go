@@ -23,7 +23,7 @@ func (s *Simulation) wirePower(ctx context.Context) error {
 	}
 	s.apps = &effect.Apps{Names: []string{""}}
 	if column, ok := o.Workload.Column("app"); ok && column.Len() > 0 && (o.hasProfiles(m) || o.Telemetry != nil) {
-		s.apps.Codes, s.apps.Names = coded(column)
+		s.apps.Codes, s.apps.Names = column.Codes()
 	}
 	s.power = effect.NewPower(m, s.apps, o.Profiles)
 	if err := s.wireCaps(ctx); err != nil {

@@ -33,32 +33,12 @@ func (s *Simulation) wireJobs(context.Context) error {
 	return nil
 }
 
-// coded numbers the distinct values of a column from 0.
-func coded(column frame.Column) (codes []int32, values []string) {
-	known := map[string]int32{}
-	codes = make([]int32, column.Len())
-	for row := range codes {
-		text := column.Text(row)
-		if row > 0 && text == values[codes[row-1]] {
-			codes[row] = codes[row-1] // like jobs come in bursts
-			continue
-		}
-		code, ok := known[text]
-		if !ok {
-			code = int32(len(values))
-			known[text], values = code, append(values, text)
-		}
-		codes[row] = code
-	}
-	return codes, values
-}
-
 func (s *Simulation) codedColumn(name, neededBy string) (codes []int32, values []string, err error) {
 	column, ok := s.options.Workload.Column(name)
 	if !ok {
 		return nil, nil, fmt.Errorf("%s needs a column %q in the workload", neededBy, name)
 	}
-	codes, values = coded(column)
+	codes, values = column.Codes()
 	return codes, values, nil
 }
 
