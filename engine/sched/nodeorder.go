@@ -2,22 +2,29 @@ package sched
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 
 	"patina/engine/nodeset"
 	"patina/engine/sim"
 )
 
-// SortNodes returns the ids of a machine's nodes in the order of keys that never change. The keys get no state.
-func SortNodes(nodes int, keys Keys) []int32 {
+// RankNodes asks once for the keys of a machine's nodes, without a state, and returns the function that sorts their
+// ids by them. That function asks no policy, so a caller may abandon it.
+func RankNodes(ctx context.Context, nodes int, keys Keys) (sort func() []int32, err error) {
 	r := ranking{keys: keys, first: make([]float64, nodes)}
 	ids := make([]int32, nodes)
-	for id := range ids {
-		ids[id] = int32(id)
-		r.update(nil, int32(id))
+	for id := range int32(nodes) {
+		ids[id] = id
+		if r.update(nil, id); len(r.buffer) == 0 || ctx.Err() != nil {
+			return nil, cmp.Or(ctx.Err(), fmt.Errorf("node_order gave no key for node %d", id+1))
+		}
 	}
-	slices.SortFunc(ids, r.compareNodes)
-	return ids
+	return func() []int32 {
+		slices.SortFunc(ids, r.compareNodes)
+		return ids
+	}, nil
 }
 
 func (r *ranking) compareNodes(a, b int32) int {
