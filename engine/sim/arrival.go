@@ -99,12 +99,11 @@ func (s *State) dequeue(job JobID) {
 
 // reject turns away a job that is being submitted or is waiting.
 func (s *State) reject(job JobID, why string) {
-	queued := s.jobs.state[job] == Queued
-	if queued {
+	if s.jobs.state[job] == Queued {
 		s.dequeue(job)
 		s.note(Upset)
 	}
-	s.record.Dismissals = append(s.record.Dismissals, Dismissal{job, s.now, why, queued})
+	s.record.Dismissals = append(s.record.Dismissals, Dismissal{job, s.now, why})
 	s.dismiss(job, Rejected)
 }
 

@@ -151,7 +151,7 @@ func (s *State) interrupt(a *attempt, outcome Outcome) {
 	s.conclude(a, outcome, a.course.saved)
 	s.jobs.setPast(a.job, setback{a.number, a.firstStart, s.jobs.past(a.job).saved + a.course.saved.work})
 	s.note(Upset)
-	if s.retries++; s.retries > maxSetbacks {
+	if earlier := len(s.record.Requeues) + s.record.Totals.GivenUp; earlier >= maxSetbacks {
 		s.Abort(fmt.Errorf("jobs have been cut short %d times, which is the limit: they need checkpoints", maxSetbacks))
 	}
 	if a.number < MaxAttempts {
@@ -161,7 +161,7 @@ func (s *State) interrupt(a *attempt, outcome Outcome) {
 	}
 	s.record.Totals.GivenUp++
 	s.record.Dismissals = append(s.record.Dismissals,
-		Dismissal{a.job, s.now, fmt.Sprintf("given up after %d attempts", MaxAttempts), false})
+		Dismissal{a.job, s.now, fmt.Sprintf("given up after %d attempts", MaxAttempts)})
 	s.settle(a.job, Unfinished, a.firstStart)
 }
 
@@ -172,8 +172,8 @@ func (s *State) conclude(a *attempt, outcome Outcome, kept progress) {
 	size, totals := float64(s.jobs.Size[a.job]), &s.record.Totals
 	cycles := kept.work * s.cfg.Frequency // a job that a cap slows takes longer, and does no more
 	totals.Useful += size * kept.seconds
+	totals.Work += size * cycles
 	if s.detailed {
-		totals.Work += size * cycles
 		totals.Lost += size * (a.course.done.seconds - kept.seconds)
 		totals.Checkpoint += size * a.course.paused
 		totals.Replica += float64(len(a.copies)-1) * size * (s.now - a.start)

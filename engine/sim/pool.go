@@ -52,6 +52,15 @@ func (p *pool) dequeue(job JobID) {
 	}
 }
 
+func (p *pool) resort(queue, backfill bool) {
+	if queue {
+		p.queue.resort()
+	}
+	if backfill {
+		p.backfill.resort()
+	}
+}
+
 func (p *pool) findRunning(end float64, job JobID) int {
 	lo, hi := 0, len(p.running)
 	for lo < hi {

@@ -67,7 +67,6 @@ type Dismissal struct {
 	Job    JobID
 	Time   float64
 	Reason string
-	Queued bool // it left the queue
 }
 
 // A Hold says that from a time on, a job headed a partition's queue without starting.

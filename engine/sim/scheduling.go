@@ -22,9 +22,7 @@ func (m *Simulation) pass() {
 
 func (m *Simulation) schedule(p *pool) {
 	if m.err == nil {
-		if m.view != p {
-			m.view = p
-		}
+		m.view = p
 		m.Abort(p.scheduler.Schedule(Pass{&m.State}))
 		p.arrived = p.arrived[:0]
 	}
@@ -37,16 +35,8 @@ func (m *Simulation) reorder() {
 		return
 	}
 	m.note(Reordered)
-	for i := -1; i < len(m.pools); i++ {
-		p := &m.whole
-		if i >= 0 {
-			p = m.pools[i]
-		}
-		if queue {
-			p.queue.resort()
-		}
-		if backfill {
-			p.backfill.resort()
-		}
+	m.whole.resort(queue, backfill)
+	for _, p := range m.pools {
+		p.resort(queue, backfill)
 	}
 }

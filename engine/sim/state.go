@@ -25,7 +25,6 @@ type State struct {
 	outages  map[int32]*Span
 	idleDraw float64 // watts, if no job ran
 	jobDraw  float64 // watts that the running jobs add
-	retries  int     // attempts that were cut short
 
 	change   Change // since the last pass
 	detailed bool   // whether spans have more to say than which job ran when

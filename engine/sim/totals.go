@@ -73,9 +73,6 @@ func (m *Simulation) end(stopped bool) {
 	for job := t.next; int(job) < count; job++ {
 		m.dismiss(job, Unfinished)
 	}
-	if !m.detailed {
-		r.Totals.Work = r.Totals.Useful * m.cfg.Frequency
-	}
 	r.End, r.Stopped, r.Submitted = m.now, stopped, int(t.next)
 	r.States, r.Submit, r.Size = t.state[:count], t.Submit[:count], t.Size[:count]
 }
