@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/xml"
 	"errors"
-	"flag"
 	"fmt"
 	"image/png"
 	"io"
@@ -22,15 +21,13 @@ import (
 
 	"patina/engine/bench"
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/report"
 	"patina/engine/stats"
 	"patina/engine/units"
 )
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line may still give another
-	m.Run()
-}
+func TestMain(m *testing.M) { testkit.RunSeeded(m) }
 
 type kind func(context.Context, *frame.Frame, Options) (*Figure, error)
 

@@ -2,7 +2,6 @@ package stats
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"math"
 	"slices"
@@ -13,13 +12,11 @@ import (
 	"pgregory.net/rapid"
 
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 	"patina/engine/report"
 )
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line may still give another
-	m.Run()
-}
+func TestMain(m *testing.M) { testkit.RunSeeded(m) }
 
 func wantInterval(t *testing.T, got Interval, want ...float64) {
 	t.Helper()

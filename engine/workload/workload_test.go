@@ -15,7 +15,10 @@ import (
 	"pgregory.net/rapid"
 
 	"patina/engine/frame"
+	"patina/engine/internal/testkit"
 )
+
+func TestMain(m *testing.M) { testkit.RunSeeded(m) }
 
 var update = flag.Bool("update", false, "rewrite the stored sample")
 

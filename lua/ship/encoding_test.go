@@ -1,6 +1,7 @@
 package ship
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -10,6 +11,11 @@ import (
 	"patina/engine/codec"
 	"patina/lua/luatest"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line may still give another
+	m.Run()
+}
 
 func marshalWire(t testing.TB, wire wireParcel) []byte {
 	t.Helper()

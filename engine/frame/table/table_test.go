@@ -3,7 +3,6 @@ package table
 import (
 	"context"
 	"encoding/csv"
-	"flag"
 	"fmt"
 	"math"
 	"strconv"
@@ -15,12 +14,10 @@ import (
 
 	"patina/engine/bench"
 	"patina/engine/files"
+	"patina/engine/internal/testkit"
 )
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line may still give another
-	m.Run()
-}
+func TestMain(m *testing.M) { testkit.RunSeeded(m) }
 
 func open(text string, options Options) (*Reader, error) {
 	return NewReader(context.Background(), "t.csv", files.NewLines(strings.NewReader(text)), options)

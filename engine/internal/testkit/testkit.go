@@ -2,10 +2,17 @@
 package testkit
 
 import (
+	"flag"
 	"testing"
 
 	"gonum.org/v1/gonum/floats/scalar"
 )
+
+// RunSeeded is the TestMain of a package with property tests. The command line may still give another seed.
+func RunSeeded(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 // Must returns the value, and panics on an error.
 func Must[T any](value T, err error) T {
